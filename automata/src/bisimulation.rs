@@ -1,0 +1,152 @@
+//! Branching bisimulation by signature refinement (Blom and Orzan).
+//!
+//! A round looks only at the states next to those that moved, and the largest part of a block keeps its
+//! number. So a long chain costs linear time, though it needs a round for each state.
+
+use std::cmp::Reverse;
+
+use fixedbitset::FixedBitSet;
+
+use crate::{Automaton, Edge, Interner, LabelId, Rows, StateId, graph, silent};
+
+/// The block of each state, numbered by first member, and how many there are. `rows` has no τ-cycle.
+pub fn partition(rows: &Rows) -> (Vec<StateId>, usize) {
+    partition_while(rows, |_| true).expect("nothing stops it")
+}
+
+fn partition_while(rows: &Rows, mut go_on: impl FnMut(usize) -> bool) -> Option<(Vec<StateId>, usize)> {
+    let mut refiner = Refiner::new(rows);
+    let mut dirty: Vec<StateId> = StateId::range(rows.states()).collect();
+    while !dirty.is_empty() {
+        dirty.sort_unstable_by_key(|&state| Reverse(refiner.rank[state]));
+        refiner.sign(&dirty, &mut go_on)?;
+        let moved = refiner.split(&mut dirty);
+        dirty = refiner.affected(moved);
+    }
+    let mut number = vec![None; refiner.size.len()];
+    let mut count = 0;
+    let mut renumber = |block: &StateId| {
+        *number[*block].get_or_insert_with(|| {
+            count += 1;
+            StateId::new(count - 1)
+        })
+    };
+    Some((refiner.block.iter().map(&mut renumber).collect(), count))
+}
+
+/// The reachable part of `automaton`, which has no τ-cycle, modulo branching bisimulation.
+pub fn reduce(automaton: &Automaton) -> Automaton {
+    reduce_while(automaton, |_| true).expect("nothing stops it")
+}
+
+/// As [`reduce`], but tells `go_on` of each piece of work, in edges, and gives up when that says no.
+pub fn reduce_while(automaton: &Automaton, go_on: impl FnMut(usize) -> bool) -> Option<Automaton> {
+    let automaton = graph::reachable_part(automaton);
+    let (class, classes) = partition_while(automaton.rows(), go_on)?;
+    Some(automaton.quotient(&class, classes))
+}
+
+/// Between rounds, the states of a block have one signature.
+struct Refiner<'a> {
+    rows: &'a Rows,
+    reversed: Rows,
+    /// Position in the τ-order: a signature needs those of the τ-successors first.
+    rank: Vec<u32>,
+    block: Vec<StateId>,
+    size: Vec<usize>,
+    /// For each state, the (label, block) pairs that it can do after inert τ-steps.
+    signature: Vec<u32>,
+    signatures: Interner<Edge>,
+    block_signature: Vec<u32>,
+    marked: FixedBitSet,
+}
+
+impl<'a> Refiner<'a> {
+    fn new(rows: &'a Rows) -> Self {
+        let states = rows.states();
+        let mut rank = vec![0; states];
+        for (state, position) in silent::topological_order(rows).into_iter().zip(0..) {
+            rank[state] = position;
+        }
+        Self {
+            rows,
+            reversed: rows.reversed(),
+            rank,
+            block: vec![StateId::default(); states],
+            size: vec![states],
+            signature: vec![0; states],
+            signatures: Interner::default(),
+            block_signature: vec![0],
+            marked: FixedBitSet::with_capacity(states),
+        }
+    }
+
+    fn sign(&mut self, dirty: &[StateId], go_on: &mut impl FnMut(usize) -> bool) -> Option<()> {
+        let mut pairs = Vec::new();
+        for &state in dirty {
+            pairs.clear();
+            let mut inherited = None;
+            for edge in self.rows.row(state) {
+                let target = self.block[edge.target];
+                if edge.label != LabelId::TAU || target != self.block[state] {
+                    pairs.push(Edge { label: edge.label, target });
+                } else if inherited.replace(self.signature[edge.target]) != Some(self.signature[edge.target]) {
+                    pairs.extend_from_slice(self.signatures.get(self.signature[edge.target] as usize));
+                }
+            }
+            if !go_on(1 + pairs.len()) {
+                return None;
+            }
+            pairs.sort_unstable();
+            pairs.dedup();
+            self.signature[state] = self.signatures.intern(&pairs) as u32;
+        }
+        Some(())
+    }
+
+    /// Moves the states whose signature is not their block's to new blocks, and returns them.
+    fn split(&mut self, dirty: &mut [StateId]) -> Vec<StateId> {
+        dirty.sort_unstable_by_key(|&state| (self.block[state], self.signature[state]));
+        let mut moved = Vec::new();
+        let mut rest = &*dirty;
+        while let Some(&first) = rest.first() {
+            let block = self.block[first];
+            let members;
+            (members, rest) = rest.split_at(rest.iter().take_while(|&&state| self.block[state] == block).count());
+            let parts = members.chunk_by(|&a, &b| self.signature[a] == self.signature[b]);
+            if members.len() == self.size[block] {
+                let largest = parts.clone().max_by_key(|part| part.len()).unwrap_or(members);
+                self.block_signature[block] = self.signature[largest[0]];
+            }
+            for part in parts {
+                if self.signature[part[0]] != self.block_signature[block] {
+                    part.iter().for_each(|&state| self.block[state] = StateId::new(self.size.len()));
+                    self.size[block] -= part.len();
+                    self.size.push(part.len());
+                    self.block_signature.push(self.signature[part[0]]);
+                    moved.extend_from_slice(part);
+                }
+            }
+        }
+        moved
+    }
+
+    /// The states that moved, their predecessors, and all that reach those by inert τ-steps.
+    fn affected(&mut self, mut states: Vec<StateId>) -> Vec<StateId> {
+        let moved = states.len();
+        states.iter().for_each(|state| self.marked.insert(state.index()));
+        let mut done = 0;
+        while let Some(&state) = states.get(done) {
+            if done < moved {
+                let sources = self.reversed.row(state).iter().map(|edge| edge.target);
+                states.extend(sources.filter(|source| !self.marked.put(source.index())));
+            } else {
+                let inert = self.reversed.silent(state).filter(|&source| self.block[source] == self.block[state]);
+                states.extend(inert.filter(|source| !self.marked.put(source.index())));
+            }
+            done += 1;
+        }
+        states.iter().for_each(|state| self.marked.remove(state.index()));
+        states
+    }
+}

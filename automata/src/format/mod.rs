@@ -1,0 +1,103 @@
+//! Reading and writing models.
+
+mod aut;
+mod diagnostic;
+mod directions;
+mod dot;
+mod drawing;
+pub mod file;
+mod kiss2;
+mod options;
+
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+pub use diagnostic::{Diagnostic, Location, Severity, Source};
+pub use options::{Format, ReadOptions};
+
+use crate::Model;
+
+/// A model, and what its reader has to say about the file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// The model.
+    pub model: Model,
+    /// Warnings, such as a header that does not fit the file, and notes.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Model {
+    /// Reads a file with the default options. Warnings are dropped; [`ReadOptions::load`] returns them.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
+        ReadOptions::default().load(path).map(|loaded| loaded.model)
+    }
+
+    /// Reads `text` with the default options.
+    pub fn parse(text: &str, format: Format) -> Result<Self, Diagnostic> {
+        let options = ReadOptions { format: Some(format), ..ReadOptions::default() };
+        options.read("<text>", text.as_bytes()).map(|loaded| loaded.model)
+    }
+
+    /// Writes a file in the format of its extension, and returns warnings. A failure leaves the old file whole.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<Diagnostic>, Diagnostic> {
+        let path = path.as_ref();
+        let format = Format::of(path).ok_or_else(|| Format::unknown(path, "--to"))?;
+        file::replace(path, |out| self.write(format, out)).map_err(|error| file::cannot_write(path, &error))
+    }
+
+    /// Writes the model, and returns a warning for each label that would be read back as another.
+    pub fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<Vec<Diagnostic>> {
+        match format {
+            Format::Aut => aut::write(self, out),
+            Format::Dot => dot::write(self, out),
+            Format::Kiss2 => Err(refuse(format!("{format} can be read but not written; choose aut or dot"))),
+        }
+    }
+}
+
+/// The error of a writer whose format cannot hold the model.
+fn refuse(message: String) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidInput, message)
+}
+
+impl ReadOptions {
+    /// Reads the file at `path`, unpacking it if it ends in `.gz`. The path `-` is standard input.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Loaded, Diagnostic> {
+        let path = path.as_ref();
+        let reader = file::open(path)?;
+        let format = self.format.or_else(|| Format::of(path));
+        self.read_as(format, &file::name(path), reader)
+    }
+
+    /// Reads a stream, which messages call `name`.
+    pub fn read(&self, name: &str, reader: impl Read) -> Result<Loaded, Diagnostic> {
+        self.read_as(self.format.or_else(|| Format::of(Path::new(name))), name, file::decoded(reader))
+    }
+
+    fn read_as(&self, format: Option<Format>, name: &str, mut reader: impl Read) -> Result<Loaded, Diagnostic> {
+        let mut head = Vec::new();
+        reader.by_ref().take(4096).read_to_end(&mut head).map_err(|error| file::cannot_read(name, &error))?;
+        if head.len() < 4096 && head.trim_ascii().is_empty() {
+            return Err(Source::new(name, "").error(0, "the file is empty"));
+        }
+        if head.contains(&0) {
+            return Err(file::not_text(name, &head));
+        }
+        let format = format.or_else(|| Format::announced_by(&head));
+        let format = format.ok_or_else(|| Format::unknown(Path::new(name), "--from"))?;
+        let reader = head.chain(reader);
+        let mut warnings = Vec::new();
+        let parse = match format {
+            Format::Aut => {
+                let model = Model::Automaton(aut::read(name, reader, self, &mut warnings)?);
+                return Ok(Loaded { model, warnings });
+            }
+            Format::Dot => dot::read,
+            Format::Kiss2 => kiss2::read,
+        };
+        let text = file::read_text(name, reader)?;
+        let model = parse(Source::new(name, &text), self, &mut warnings)?;
+        Ok(Loaded { model, warnings })
+    }
+}

@@ -1,0 +1,99 @@
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use super::Diagnostic;
+use crate::{Kind, LabelPattern, StateId, StateNames};
+
+/// A file format for models.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Aldebaran, `.aut`.
+    Aut,
+    /// Graphviz, `.dot` or `.gv`.
+    Dot,
+    /// KISS2, `.kiss2` or `.kiss`. Read only.
+    Kiss2,
+}
+
+const NAMES: &str = "aut, dot and kiss2";
+
+impl Format {
+    /// The format that the extension of `path` stands for, in any letter case and before a `.gz`.
+    pub fn of(path: &Path) -> Option<Self> {
+        super::file::extension(path)?.parse().ok()
+    }
+
+    /// The format whose keyword starts the text, for a pipe, which has no extension.
+    pub(super) fn announced_by(head: &[u8]) -> Option<Self> {
+        let keywords = [("des", Self::Aut), ("digraph", Self::Dot), ("strict", Self::Dot), (".i", Self::Kiss2)];
+        let found = keywords.iter().find(|(word, _)| head.trim_ascii_start().starts_with(word.as_bytes()));
+        found.map(|&(_, format)| format)
+    }
+
+    #[doc(hidden)]
+    pub fn unknown(path: &Path, flag: &str) -> Diagnostic {
+        Diagnostic::error(format!("cannot tell the format of {} from its name", path.display()))
+            .with_help(format!("name it with {flag}; the formats are {NAMES}"))
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Aut => "aut",
+            Self::Dot => "dot",
+            Self::Kiss2 => "kiss2",
+        })
+    }
+}
+
+impl FromStr for Format {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name.to_lowercase().as_str() {
+            "aut" => Ok(Self::Aut),
+            "dot" | "gv" => Ok(Self::Dot),
+            "kiss2" | "kiss" => Ok(Self::Kiss2),
+            _ => Err(format!("the formats are {NAMES}")),
+        }
+    }
+}
+
+/// How to read a model. Start from the default and set what you need.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// The format, in place of the one that the extension gives.
+    pub format: Option<Format>,
+    /// What a drawing shows, in place of what its labels suggest.
+    pub kind: Option<Kind>,
+    /// The initial state, by name, in place of the file's.
+    pub initial: Option<String>,
+    /// The labels that are inputs. Without `outputs`, the others are outputs.
+    pub inputs: Option<LabelPattern>,
+    /// The labels that are outputs. Without `inputs`, the others are inputs.
+    pub outputs: Option<LabelPattern>,
+    /// The labels that are internal, in place of `tau`, `τ` and, in `.aut` files, `i`.
+    pub internal: Option<LabelPattern>,
+}
+
+impl ReadOptions {
+    /// The state that [`initial`](Self::initial) names, if it is set.
+    pub(super) fn chosen_initial(
+        &self,
+        file: &str,
+        names: &StateNames,
+        states: usize,
+    ) -> Result<Option<StateId>, Diagnostic> {
+        let Some(name) = &self.initial else { return Ok(None) };
+        let missing = || {
+            let some: Vec<_> = StateId::range(states.min(8)).map(|state| names.get(state)).collect();
+            Diagnostic::error(format!("{file} has no state called {name}"))
+                .with_help(format!("--initial takes a state such as {}", some.join(", ")))
+        };
+        names.find(name, states).map(Some).ok_or_else(missing)
+    }
+}

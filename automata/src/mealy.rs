@@ -1,0 +1,181 @@
+use std::borrow::Cow;
+
+use crate::{
+    Edge, InputId, Interner, LabelId, ModelError, OutputId, Rows, StateId, StateNames, Transducer, TransducerBuilder,
+    bisimulation, graph,
+};
+
+const UNDEFINED: StateId = StateId::new(u32::MAX as usize);
+
+/// A deterministic Mealy machine, which may be partial.
+#[derive(Clone, Debug)]
+pub struct Mealy {
+    states: usize,
+    names: StateNames,
+    initial: StateId,
+    inputs: Vec<String>,
+    outputs: Vec<String>,
+    /// One row of inputs for each state.
+    table: Vec<(OutputId, StateId)>,
+}
+
+impl Mealy {
+    /// The machine with these transitions, each a source, an input, an output and a target.
+    pub fn from_transitions<'a>(
+        initial: &str,
+        transitions: impl IntoIterator<Item = (&'a str, &'a str, &'a str, &'a str)>,
+    ) -> Result<Self, ModelError> {
+        let mut states = Interner::default();
+        let mut state = |name: &str| StateId::new(states.intern(name.as_bytes()));
+        let initial = state(initial);
+        let mut builder = TransducerBuilder::default();
+        for (source, input, output, target) in transitions {
+            builder.push(state(source), input, output, state(target));
+        }
+        builder.finish(states.strings(), initial).to_mealy()
+    }
+
+    /// The initial state.
+    pub fn initial(&self) -> StateId {
+        self.initial
+    }
+
+    /// How many states there are, reachable or not.
+    #[inline]
+    pub fn state_count(&self) -> usize {
+        self.states
+    }
+
+    /// The states.
+    pub fn states(&self) -> impl DoubleEndedIterator<Item = StateId> + ExactSizeIterator + Clone + use<> {
+        StateId::range(self.states)
+    }
+
+    /// The inputs.
+    pub fn inputs(&self) -> impl DoubleEndedIterator<Item = InputId> + ExactSizeIterator + Clone + use<> {
+        InputId::range(self.inputs.len())
+    }
+
+    /// The user's name for `state`.
+    pub fn state_name(&self, state: StateId) -> Cow<'_, str> {
+        self.names.get(state)
+    }
+
+    /// The names of the inputs, by id.
+    #[inline]
+    pub fn input_names(&self) -> &[String] {
+        &self.inputs
+    }
+
+    /// The names of the outputs, by id.
+    pub fn output_names(&self) -> &[String] {
+        &self.outputs
+    }
+
+    /// The output and the next state, if `state` has a transition on `input`.
+    #[inline]
+    pub fn step(&self, state: StateId, input: InputId) -> Option<(OutputId, StateId)> {
+        Some(self.table[state.index() * self.inputs.len() + input.index()]).filter(|cell| cell.1 != UNDEFINED)
+    }
+
+    /// The steps that `word` takes from `state`, as far as they are defined.
+    pub fn walk<'a>(
+        &'a self,
+        mut state: StateId,
+        word: &'a [InputId],
+    ) -> impl Iterator<Item = (OutputId, StateId)> + 'a {
+        word.iter().map_while(move |&input| self.step(state, input).inspect(|step| state = step.1))
+    }
+
+    /// The state that `word` leads to from `state`, if all of it is defined.
+    pub fn after(&self, state: StateId, word: &[InputId]) -> Option<StateId> {
+        word.iter().try_fold(state, |state, &input| self.step(state, input).map(|step| step.1))
+    }
+
+    /// Every transition, as source, input, output and target.
+    pub fn transitions(&self) -> impl Iterator<Item = (StateId, InputId, OutputId, StateId)> {
+        let cells = self.states().flat_map(|state| self.inputs().map(move |input| (state, input)));
+        cells.filter_map(|(state, input)| self.step(state, input).map(|(output, next)| (state, input, output, next)))
+    }
+
+    /// Whether every state has a transition on every input.
+    pub fn is_complete(&self) -> bool {
+        self.table.iter().all(|cell| cell.1 != UNDEFINED)
+    }
+
+    /// The machine in which each missing transition is a self-loop that answers `output`.
+    pub fn completed(&self, output: &str) -> Self {
+        let mut machine = self.clone();
+        if !self.is_complete() {
+            let output = machine.add_output(output);
+            for (cell, entry) in machine.table.iter_mut().enumerate().filter(|(_, entry)| entry.1 == UNDEFINED) {
+                *entry = (output, StateId::new(cell / self.inputs.len()));
+            }
+        }
+        machine
+    }
+
+    /// The reachable states, with equivalent ones merged under the name of the first.
+    ///
+    /// States of a partial machine are merged only if the same words are defined in both.
+    pub fn minimized(&self) -> Self {
+        let mut pairs = Interner::default();
+        let rows = self.rows(|input, output| LabelId::new(2 + pairs.intern(&[input.index(), output.index()])));
+        let (class, classes) = bisimulation::partition(&rows);
+        let mut number = vec![None; classes];
+        let mut first = Vec::new();
+        for state in graph::reachable(&rows, [self.initial]).ones().map(StateId::new) {
+            number[class[state]].get_or_insert_with(|| {
+                first.push(state);
+                StateId::new(first.len() - 1)
+            });
+        }
+        let new = |state: StateId| number[class[state]].unwrap_or(UNDEFINED);
+        let cell =
+            |state, input| self.step(state, input).map_or((OutputId::default(), UNDEFINED), |(o, s)| (o, new(s)));
+        let table = first.iter().flat_map(|&state| self.inputs().map(move |input| cell(state, input))).collect();
+        let (inputs, outputs) = (self.inputs.clone(), self.outputs.clone());
+        Self { states: first.len(), initial: new(self.initial), names: self.names.pick(first), inputs, outputs, table }
+    }
+}
+
+/// The tables, for quiesco's own crates.
+#[doc(hidden)]
+impl Mealy {
+    /// A machine with no transition yet.
+    pub fn blank(
+        states: usize,
+        names: StateNames,
+        initial: StateId,
+        inputs: Vec<String>,
+        outputs: Vec<String>,
+    ) -> Self {
+        let table = vec![(OutputId::default(), UNDEFINED); states * inputs.len()];
+        Self { states, names, initial, inputs, outputs, table }
+    }
+
+    pub fn set(&mut self, state: StateId, input: InputId, output: OutputId, target: StateId) {
+        self.table[state.index() * self.inputs.len() + input.index()] = (output, target);
+    }
+
+    /// The id of the output `name`, which is added if it is new.
+    pub fn add_output(&mut self, name: &str) -> OutputId {
+        OutputId::new(self.outputs.iter().position(|output| output == name).unwrap_or_else(|| {
+            self.outputs.push(name.to_owned());
+            self.outputs.len() - 1
+        }))
+    }
+
+    /// The machine as a graph, with the labels that `label` gives.
+    pub fn rows(&self, mut label: impl FnMut(InputId, OutputId) -> LabelId) -> Rows {
+        Rows::from_fn(self.states, |state, edges| {
+            let steps = self.inputs().filter_map(|input| Some((input, self.step(state, input)?)));
+            edges.extend(steps.map(|(input, (output, target))| Edge { label: label(input, output), target }));
+        })
+    }
+
+    pub fn to_transducer(&self) -> Transducer {
+        let Self { states, names, initial, inputs, outputs, .. } = self.clone();
+        Transducer { states, names, initial, inputs, outputs, transitions: self.transitions().collect() }
+    }
+}

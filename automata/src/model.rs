@@ -1,0 +1,147 @@
+use std::fmt;
+use std::str::FromStr;
+
+use crate::{Automaton, Dfa, Mealy, Role, Transducer};
+
+/// A state machine of any kind, as a file holds it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Model {
+    /// An interface automaton or a plain transition system.
+    Automaton(Automaton),
+    /// A Mealy machine, which may be partial or nondeterministic.
+    Mealy(Transducer),
+    /// A deterministic finite automaton.
+    Dfa(Dfa),
+}
+
+/// What a model is, or how to read a drawing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// An interface automaton: labels are inputs and outputs.
+    Interface,
+    /// A transition system whose labels have no direction.
+    Lts,
+    /// A Mealy machine: each transition has an input and an output.
+    Mealy,
+    /// A Moore machine, which is read as a Mealy machine that answers with the output of the next state.
+    Moore,
+    /// A deterministic finite automaton.
+    Dfa,
+}
+
+/// Why a model is not a deterministic Mealy machine.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ModelError {
+    /// A state has two transitions on one input.
+    #[error("the machine is nondeterministic: state {state} has several transitions on input {input}")]
+    #[non_exhaustive]
+    Nondeterministic {
+        /// The state's name.
+        state: String,
+        /// The input's name.
+        input: String,
+    },
+    /// The model is of another kind.
+    #[error("a Mealy machine is needed, but this is {}", .0.described())]
+    NotMealy(Kind),
+    /// The transition table would be too large.
+    #[error("the machine has more than {limit} pairs of a state and an input")]
+    #[non_exhaustive]
+    TooLarge {
+        /// The most pairs that a machine may have.
+        limit: usize,
+    },
+}
+
+impl Model {
+    /// What the model is.
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Automaton(automaton) if automaton.labels().first().is_some_and(|l| l.role() == Role::Plain) => {
+                Kind::Lts
+            }
+            Self::Automaton(_) => Kind::Interface,
+            Self::Mealy(_) => Kind::Mealy,
+            Self::Dfa(_) => Kind::Dfa,
+        }
+    }
+
+    /// The model as an automaton. A Mealy transition `a/x` becomes `?a` and then `!x`. A DFA takes its
+    /// symbols as inputs and can do `!accept` in its accepting states.
+    pub fn to_automaton(&self) -> Automaton {
+        match self {
+            Self::Automaton(automaton) => automaton.clone(),
+            Self::Mealy(machine) => machine.to_automaton(),
+            Self::Dfa(dfa) => dfa.to_automaton(),
+        }
+    }
+
+    /// The model as a deterministic Mealy machine, if it is one.
+    pub fn to_mealy(&self) -> Result<Mealy, ModelError> {
+        match self {
+            Self::Mealy(machine) => machine.to_mealy(),
+            _ => Err(ModelError::NotMealy(self.kind())),
+        }
+    }
+}
+
+impl From<Automaton> for Model {
+    fn from(automaton: Automaton) -> Self {
+        Self::Automaton(automaton)
+    }
+}
+
+impl From<Mealy> for Model {
+    fn from(machine: Mealy) -> Self {
+        Self::Mealy(machine.to_transducer())
+    }
+}
+
+impl From<Dfa> for Model {
+    fn from(dfa: Dfa) -> Self {
+        Self::Dfa(dfa)
+    }
+}
+
+impl Kind {
+    /// The kind in words, with its article.
+    pub fn described(self) -> &'static str {
+        match self {
+            Self::Interface => "an interface automaton",
+            Self::Lts => "a transition system",
+            Self::Mealy => "a Mealy machine",
+            Self::Moore => "a Moore machine",
+            Self::Dfa => "a DFA",
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Interface => "interface",
+            Self::Lts => "lts",
+            Self::Mealy => "mealy",
+            Self::Moore => "moore",
+            Self::Dfa => "dfa",
+        })
+    }
+}
+
+impl FromStr for Kind {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name.to_lowercase().as_str() {
+            "interface" | "ia" | "iolts" => Ok(Self::Interface),
+            "lts" | "plain" => Ok(Self::Lts),
+            "mealy" => Ok(Self::Mealy),
+            "moore" => Ok(Self::Moore),
+            "dfa" => Ok(Self::Dfa),
+            _ => Err("the kinds are interface, lts, mealy, moore and dfa".to_owned()),
+        }
+    }
+}

@@ -1,0 +1,43 @@
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use crate::StateId;
+
+/// The user's names for states. Cheap to clone, and free for numbered states.
+#[derive(Clone, Debug, Default)]
+pub enum StateNames {
+    /// Each state is called by its index.
+    #[default]
+    Indices,
+    /// One name for each state.
+    Listed(Arc<[String]>),
+    /// State `s` has the name of state `picked[s]` of another model.
+    Picked(Arc<StateNames>, Arc<[StateId]>),
+}
+
+impl StateNames {
+    /// The name of `state`.
+    pub fn get(&self, state: StateId) -> Cow<'_, str> {
+        match self {
+            Self::Indices => state.index().to_string().into(),
+            Self::Listed(names) => names[state.index()].as_str().into(),
+            Self::Picked(names, picked) => names.get(picked[state.index()]),
+        }
+    }
+
+    /// Names for a model whose state `s` stands for `picked[s]` of this one.
+    pub fn pick(&self, picked: Vec<StateId>) -> Self {
+        Self::Picked(Arc::new(self.clone()), picked.into())
+    }
+
+    /// The state called `name` among the first `count`, in linear time.
+    pub fn find(&self, name: &str, count: usize) -> Option<StateId> {
+        StateId::range(count).find(|&state| self.get(state) == name)
+    }
+}
+
+impl FromIterator<String> for StateNames {
+    fn from_iter<I: IntoIterator<Item = String>>(names: I) -> Self {
+        Self::Listed(names.into_iter().collect())
+    }
+}

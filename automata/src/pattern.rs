@@ -1,0 +1,45 @@
+use std::fmt;
+use std::str::FromStr;
+
+use regex::Regex;
+
+/// A regular expression that selects labels.
+///
+/// It must match the whole label or its gate, the part before a space or a parenthesis, so that `a|b`
+/// does not select `bad`. A pattern that starts with `^` or ends with `$` is used as it stands.
+#[derive(Clone, Debug)]
+pub struct LabelPattern {
+    source: String,
+    regex: Regex,
+}
+
+/// Why a [`LabelPattern`] is not a regular expression.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct PatternError(String);
+
+impl LabelPattern {
+    /// Whether the pattern selects a label with this text.
+    pub fn matches(&self, text: &str) -> bool {
+        self.regex.is_match(text) || text.split_once([' ', '(']).is_some_and(|(gate, _)| self.regex.is_match(gate))
+    }
+}
+
+impl FromStr for LabelPattern {
+    type Err = PatternError;
+
+    fn from_str(source: &str) -> Result<Self, PatternError> {
+        let compile = |text: &str| Regex::new(text).map_err(|error| PatternError(error.to_string()));
+        let mut regex = compile(source)?;
+        if !source.starts_with('^') && !source.ends_with('$') {
+            regex = compile(&format!("^(?:{source})$"))?;
+        }
+        Ok(Self { source: source.to_owned(), regex })
+    }
+}
+
+impl fmt::Display for LabelPattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.source)
+    }
+}

@@ -1,0 +1,10 @@
+//! Arenas that are explored on the fly, their solvers, and strategies. Nothing here knows of automata.
+//!
+//! This crate is an internal part of `quiesco`. Depend on that crate, whose interface is stable.
+
+pub mod attractor;
+mod budget;
+pub mod search;
+pub mod tokens;
+
+pub use budget::{Budget, LimitReached, Limits};

@@ -1,0 +1,116 @@
+//! Verdicts and their evidence. States are given by the user's names.
+
+use std::fmt;
+
+use quiesco_automata::Label;
+
+/// Whether a relation holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// It holds.
+    Holds,
+    /// It does not, and this is why.
+    Fails(Witness),
+}
+
+impl Verdict {
+    /// Whether the relation holds.
+    pub fn holds(&self) -> bool {
+        *self == Self::Holds
+    }
+
+    /// The trace that breaks a linear relation: ioco, uioco, iuoe or traces.
+    pub fn counterexample(&self) -> Option<&Counterexample> {
+        match self {
+            Self::Fails(Witness::Trace(counterexample)) => Some(counterexample),
+            _ => None,
+        }
+    }
+
+    /// The strategy that breaks a branching relation: as or atc.
+    pub fn strategy(&self) -> Option<&Strategy> {
+        match self {
+            Self::Fails(Witness::Strategy(strategy)) => Some(strategy),
+            _ => None,
+        }
+    }
+}
+
+/// Why a relation does not hold.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Witness {
+    /// A shortest trace, for a linear relation.
+    Trace(Counterexample),
+    /// The antagonist's winning strategy, for a branching relation.
+    Strategy(Strategy),
+}
+
+/// How the last label of a [`Counterexample`] breaks the relation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Violation {
+    /// The implementation can do it, and the specification cannot.
+    Unexpected,
+    /// The specification is sure to accept this input, and the implementation may refuse it.
+    Refused,
+}
+
+/// A shortest trace that breaks a linear relation. It prints as its labels.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counterexample {
+    /// A trace of both models, and then the label that breaks the relation.
+    pub trace: Vec<Label>,
+    /// What is wrong with the last label.
+    pub violation: Violation,
+    /// The states, before the last label, in which the implementation does or refuses it.
+    pub implementation: Vec<String>,
+    /// The states in which the specification may be before the last label.
+    pub specification: Vec<String>,
+    /// What the specification allows in place of an unexpected label, or the inputs that it is sure to accept.
+    pub allowed: Vec<Label>,
+}
+
+impl fmt::Display for Counterexample {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.trace.iter().map(Label::to_string).collect::<Vec<_>>().join(" "))
+    }
+}
+
+/// How the antagonist wins whatever the protagonist does: a graph of positions without cycles.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Strategy {
+    /// The positions among which the protagonist picks the first. They share the implementation's state.
+    pub starts: Vec<usize>,
+    /// The positions, by number.
+    pub positions: Vec<Position>,
+}
+
+/// A position of a [`Strategy`], and what the antagonist does there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Position {
+    /// The implementation's state.
+    pub implementation: String,
+    /// The specification's states that are still to be defeated. For `as` there is one.
+    pub specification: Vec<String>,
+    /// One move for each of those states. If there are several moves, the protagonist picks one.
+    pub moves: Vec<Move>,
+}
+
+/// An output that the antagonist has the implementation give, or an input that it offers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Move {
+    /// The output or input.
+    pub label: Label,
+    /// The specification's states against which it is played.
+    pub against: Vec<String>,
+    /// Where the implementation goes. `None` if it refuses the input, which wins.
+    pub target: Option<String>,
+    /// The positions among which the protagonist picks the next. With none, the antagonist has won.
+    pub next: Vec<usize>,
+}

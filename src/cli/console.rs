@@ -1,0 +1,170 @@
+//! All that is printed, and the exit status.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use quiesco::{Diagnostic, LimitReached, Severity};
+use quiesco_automata::format::file;
+use serde_json::{Value, json};
+use unicode_width::UnicodeWidthStr;
+
+use super::text;
+
+/// How a command ended. Where several apply, the greatest wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Success,
+    Undecided,
+    Failure,
+    Error,
+}
+
+/// The result of a command, for people and for programs.
+pub struct Report {
+    pub status: Status,
+    pub text: String,
+    pub json: Value,
+}
+
+/// Why a command has no result.
+pub enum Stop {
+    Error(Diagnostic),
+    /// The reader of a stream went away.
+    ClosedPipe,
+}
+
+impl From<Diagnostic> for Stop {
+    fn from(error: Diagnostic) -> Self {
+        Self::Error(error)
+    }
+}
+
+impl From<LimitReached> for Stop {
+    fn from(limit: LimitReached) -> Self {
+        Diagnostic::error(limit.to_string()).with_severity(Severity::Limit).into()
+    }
+}
+
+pub type Outcome = Result<Report, Stop>;
+
+/// The status of a process that a closed pipe ended, as shells report it.
+const CLOSED_PIPE: u8 = 141;
+
+pub struct Console {
+    json: bool,
+    strict: bool,
+    warnings: Vec<String>,
+    notes: Vec<String>,
+    /// Whether a file went to standard output, which the report must then keep out of.
+    streamed: bool,
+}
+
+impl Console {
+    pub fn new(json: bool, strict: bool) -> Self {
+        Self { json, strict, warnings: Vec::new(), notes: Vec::new(), streamed: false }
+    }
+
+    pub fn wants_json(&self) -> bool {
+        self.json
+    }
+
+    pub fn note(&mut self, message: impl Into<String>) {
+        let note = Diagnostic::note(message);
+        self.show(&note);
+        self.notes.push(note.message);
+    }
+
+    /// Shows warnings and notes. Under `--strict` the first warning is an error.
+    pub fn warn(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Result<(), Stop> {
+        for diagnostic in diagnostics {
+            let is_note = diagnostic.severity == Severity::Note;
+            if self.strict && !is_note {
+                return Err(diagnostic.with_severity(Severity::Error).into());
+            }
+            self.show(&diagnostic);
+            if is_note { &mut self.notes } else { &mut self.warnings }.push(diagnostic.to_string());
+        }
+        Ok(())
+    }
+
+    /// Prints a diagnostic to standard error, with its line of the file.
+    pub fn show(&self, diagnostic: &Diagnostic) {
+        let level = match diagnostic.severity {
+            Severity::Warning => text::unsure("warning"),
+            Severity::Note => text::calm("note"),
+            _ => text::bad("error"),
+        };
+        let mut lines = format!("{level}: {}\n", text::shown(&diagnostic.message));
+        if let Some(place) = &diagnostic.location {
+            let (margin, bar) = (" ".repeat(place.line.to_string().len()), text::calm("|"));
+            let indent = " ".repeat(place.excerpt[..place.excerpt_offset].width());
+            lines += &format!(
+                "{margin}{} {}:{}:{}\n",
+                text::calm("-->"),
+                text::shown(&place.file),
+                place.line,
+                place.column
+            );
+            lines += &format!(
+                "{} {bar} {}\n{margin} {bar} {indent}{}\n",
+                text::calm(place.line),
+                place.excerpt,
+                text::bad("^")
+            );
+        }
+        lines.extend(diagnostic.help.iter().map(|help| format!("  {}: {}\n", text::calm("help"), text::shown(help))));
+        // With standard error gone there is nowhere left to complain.
+        let _ = write!(anstream::stderr(), "{lines}");
+    }
+
+    /// Writes a file, or standard output for `-`. A failure leaves the old file whole.
+    pub fn write<T>(&mut self, path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> Result<T, Stop> {
+        let result = if path == Path::new("-") {
+            if self.json {
+                let error = Diagnostic::error("--json and the file would both go to standard output");
+                return Err(error.with_help("name a file with -o").into());
+            }
+            self.streamed = true;
+            let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
+            write(&mut out).and_then(|value| out.flush().map(|()| value))
+        } else {
+            file::replace(path, write)
+        };
+        result.map_err(|error| match error.downcast::<Diagnostic>() {
+            Ok(diagnostic) => diagnostic.into(),
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Stop::ClosedPipe,
+            Err(error) => file::cannot_write(path, &error).into(),
+        })
+    }
+
+    pub fn finish(self, outcome: Outcome) -> ExitCode {
+        let Report { mut status, text, mut json } = match outcome {
+            Ok(report) => report,
+            Err(Stop::ClosedPipe) => return ExitCode::from(CLOSED_PIPE),
+            Err(Stop::Error(error)) => {
+                self.show(&error);
+                let status = if error.severity == Severity::Limit { Status::Undecided } else { Status::Error };
+                Report { status, text: String::new(), json: json!({ "error": error.to_string() }) }
+            }
+        };
+        json["warnings"] = json!(self.warnings);
+        json["notes"] = json!(self.notes);
+        let written = match (self.json, self.streamed) {
+            (true, _) => writeln!(io::stdout(), "{json}"),
+            (false, true) => write!(anstream::stderr(), "{text}"),
+            (false, false) => write!(anstream::stdout(), "{text}"),
+        };
+        // The verdict stands even if its reader left early.
+        if let Some(error) = written.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+            self.show(&Diagnostic::error(format!("cannot write the result: {error}")));
+            status = Status::Error;
+        }
+        ExitCode::from(match status {
+            Status::Success => 0,
+            Status::Failure => 1,
+            Status::Error => 2,
+            Status::Undecided => 3,
+        })
+    }
+}

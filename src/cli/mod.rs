@@ -1,0 +1,50 @@
+//! The command line: one file for each command, and a few that they share.
+
+mod check;
+mod console;
+mod convert;
+mod info;
+mod options;
+mod text;
+mod witness;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use console::Console;
+
+/// Conformance of state machines: check models against each other.
+#[derive(Parser)]
+#[command(name = "quiesco", version, after_help = STATUS, max_term_width = 110)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the result as one JSON object
+    #[arg(long, global = true, help_heading = "Output")]
+    json: bool,
+    /// Treat warnings as errors
+    #[arg(long, global = true, help_heading = "Output")]
+    strict: bool,
+}
+
+const STATUS: &str = "Exit status: 0 holds or passed, 1 does not hold or failed, 2 bad call or input, 3 undecided.";
+
+#[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is one value in a run")]
+enum Command {
+    Check(check::Check),
+    Info(info::Info),
+    Convert(convert::Convert),
+}
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let mut console = Console::new(arguments.json, arguments.strict);
+    let outcome = match arguments.command {
+        Command::Check(command) => command.run(&mut console),
+        Command::Info(command) => command.run(&mut console),
+        Command::Convert(command) => command.run(&mut console),
+    };
+    console.finish(outcome)
+}

@@ -1,0 +1,123 @@
+//! The groups of flags that several commands have.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::Args;
+use quiesco::{Format, Kind, LabelPattern, Limits, Loaded, Model, ReadOptions};
+
+use super::console::{Console, Stop};
+
+/// Declares the reading flags under a prefix.
+macro_rules! reading {
+    ($name:ident, $prefix:literal, $hidden:literal) => {
+        #[derive(Args)]
+        #[command(next_help_heading = "Reading models")]
+        pub struct $name {
+            /// The file's format, in place of its extension's
+            #[arg(id = concat!($prefix, "from"), long = concat!($prefix, "from"), value_name = "FORMAT", hide = $hidden)]
+            from: Option<Format>,
+            /// What a drawing shows: interface, lts, mealy, moore or dfa
+            #[arg(id = concat!($prefix, "kind"), long = concat!($prefix, "kind"), value_name = "KIND", hide = $hidden)]
+            kind: Option<Kind>,
+            /// The initial state, in place of the file's
+            #[arg(id = concat!($prefix, "initial"), long = concat!($prefix, "initial"), value_name = "STATE", hide = $hidden)]
+            initial: Option<String>,
+            /// The labels that are inputs; alone, it makes the others outputs
+            #[arg(id = concat!($prefix, "inputs"), long = concat!($prefix, "inputs"), value_name = "REGEX", hide = $hidden)]
+            inputs: Option<LabelPattern>,
+            /// The labels that are outputs; alone, it makes the others inputs
+            #[arg(id = concat!($prefix, "outputs"), long = concat!($prefix, "outputs"), value_name = "REGEX", hide = $hidden)]
+            outputs: Option<LabelPattern>,
+            /// The labels that are internal, in place of tau, τ and, in .aut files, i
+            #[arg(id = concat!($prefix, "internal"), long = concat!($prefix, "internal"), value_name = "REGEX", hide = $hidden)]
+            internal: Option<LabelPattern>,
+        }
+
+        impl $name {
+            /// `base`, with these flags on top.
+            pub fn over(&self, mut base: ReadOptions) -> ReadOptions {
+                base.format = self.from.or(base.format);
+                base.kind = self.kind.or(base.kind);
+                base.initial = self.initial.clone().or(base.initial);
+                base.inputs = self.inputs.clone().or(base.inputs);
+                base.outputs = self.outputs.clone().or(base.outputs);
+                base.internal = self.internal.clone().or(base.internal);
+                base
+            }
+        }
+    };
+}
+
+reading!(Reading, "", false);
+reading!(ImplReading, "impl-", true);
+reading!(SpecReading, "spec-", true);
+
+impl Reading {
+    pub fn options(&self) -> ReadOptions {
+        self.over(ReadOptions::default())
+    }
+
+    pub fn load(&self, path: &Path, console: &mut Console) -> Result<Model, Stop> {
+        load(&self.options(), path, console)
+    }
+}
+
+/// Reads a model and shows its warnings.
+pub fn load(options: &ReadOptions, path: &Path, console: &mut Console) -> Result<Model, Stop> {
+    let Loaded { model, warnings, .. } = options.load(path)?;
+    console.warn(warnings)?;
+    Ok(model)
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Limits")]
+pub struct Bounds {
+    /// The most positions that a search may store, at about 64 bytes each
+    #[arg(long, value_name = "N", default_value_t = Limits::DEFAULT_SEARCH)]
+    search_limit: u64,
+    /// The most time that a search may take, such as 30s or 5min
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    time_limit: Option<Duration>,
+}
+
+impl Bounds {
+    pub fn limits(&self) -> Limits {
+        let mut limits = Limits::default();
+        (limits.search, limits.time) = (self.search_limit, self.time_limit);
+        limits
+    }
+}
+
+/// A time with a unit, or a bare number of seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    match text.parse::<f64>() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string()),
+        Err(_) => humantime::parse_duration(text).map_err(|error| error.to_string()),
+    }
+}
+
+/// Where a model goes.
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct ModelOutput {
+    /// The file to write, or - for standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// Its format, in place of its extension's
+    #[arg(long, value_name = "FORMAT")]
+    to: Option<Format>,
+}
+
+impl ModelOutput {
+    /// Call this before long work, so that a bad name fails early.
+    pub fn format(&self) -> Result<Format, Stop> {
+        Ok(self.to.or_else(|| Format::of(&self.output)).ok_or_else(|| Format::unknown(&self.output, "--to"))?)
+    }
+
+    pub fn save(&self, model: &Model, console: &mut Console) -> Result<(), Stop> {
+        let format = self.format()?;
+        let warnings = console.write(&self.output, |out| model.write(format, out))?;
+        console.warn(warnings)
+    }
+}

@@ -1,0 +1,27 @@
+//! Conformance of state machines: does this model refine that one, and if not, why not.
+//!
+//! ```
+//! use quiesco::{Format, Model, Relation, check};
+//!
+//! let spec = Model::parse("des (0,2,2)\n(0,?coin,1)\n(1,!tea,0)", Format::Aut)?;
+//! let imp = Model::parse("des (0,2,2)\n(0,?coin,1)\n(1,!soup,0)", Format::Aut)?;
+//! let verdict = check(&imp, &spec, Relation::Uioco)?;
+//! let witness = verdict.counterexample().expect("soup is not tea");
+//! assert_eq!(witness.to_string(), "?coin !soup");
+//! assert_eq!(witness.allowed[0].name(), "tea");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Model::load`] reads a file, [`ReadOptions`] says how, and a [`Comparison`] takes options and decides
+//! several relations on one pair.
+
+pub use quiesco_automata::format::{Diagnostic, Format, Loaded, Location, ReadOptions, Severity};
+pub use quiesco_automata::{
+    Automaton, Dfa, InputId, Kind, Label, LabelPattern, Mealy, Model, ModelError, OutputId, PatternError, Role,
+    StateId, Summary, Transducer,
+};
+pub use quiesco_games::{LimitReached, Limits};
+pub use quiesco_relations::{
+    CheckError, CheckOptions, Comparison, Counterexample, Move, Position, Relation, Strategy, Verdict, Violation,
+    Witness, check,
+};
