@@ -1,5 +1,6 @@
 """What the benchmarks share: where things are, how a process is measured, how a table is printed."""
 
+import csv
 import json
 import math
 import os
@@ -75,3 +76,9 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for row in rows:
         print(f"| {' | '.join(map(str, row))} |", flush=True)
     print()
+
+
+def baseline(name: str) -> list[dict[str, str]]:
+    """The rows of a tab-separated table among the shared files."""
+    with (SHARED / name).open() as file:
+        return list(csv.DictReader((line for line in file if not line.startswith("#")), delimiter="\t"))

@@ -25,3 +25,8 @@ pub use quiesco_relations::{
     CheckError, CheckOptions, Comparison, Counterexample, Move, Position, Relation, Strategy, Verdict, Violation,
     Witness, check,
 };
+pub use quiesco_testgen::{
+    AdaptiveTest, Analysis, Audit, AuditOptions, Completeness, Deduction, GenError, GenOptions, Guarantee, Method,
+    Proof, Rival, Rule, Score, SequenceMethod, SequenceOptions, Size, SplittingTree, Suite, Test, TestNode,
+    TestVerdict, Word, audit, generate, sequence,
+};

@@ -1,7 +1,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::{Alphabet, Interner, Label, LabelId, Rows, RowsBuilder, StateId, StateNames};
+use crate::{
+    Alphabet, Interner, Label, LabelId, Role, Rows, RowsBuilder, StateId, StateNames, bisimulation, quiescence, silent,
+};
 
 /// An interface automaton or, if its labels have no direction, a plain transition system.
 ///
@@ -51,6 +53,16 @@ impl Automaton {
     /// The inputs, outputs and plain labels, sorted.
     pub fn labels(&self) -> &[Label] {
         &self.alphabet.labels()[2..]
+    }
+
+    /// The reachable part modulo branching bisimulation, where quiescent states merge only with each other.
+    pub fn minimized(&self) -> Self {
+        let collapsed = silent::collapse(self).automaton;
+        if self.alphabet.with_role(Role::Plain).len() > 0 {
+            return bisimulation::reduce(&collapsed);
+        }
+        let reduced = bisimulation::reduce(&quiescence::suspension(&collapsed));
+        quiescence::without_implied_delta(&reduced)
     }
 
     /// Every transition, as source, label and target.

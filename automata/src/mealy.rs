@@ -2,7 +2,6 @@ use std::borrow::Cow;
 
 use crate::{
     Edge, InputId, Interner, LabelId, ModelError, OutputId, Rows, StateId, StateNames, Transducer, TransducerBuilder,
-    bisimulation, graph,
 };
 
 const UNDEFINED: StateId = StateId::new(u32::MAX as usize);
@@ -119,23 +118,7 @@ impl Mealy {
     ///
     /// States of a partial machine are merged only if the same words are defined in both.
     pub fn minimized(&self) -> Self {
-        let mut pairs = Interner::default();
-        let rows = self.rows(|input, output| LabelId::new(2 + pairs.intern(&[input.index(), output.index()])));
-        let (class, classes) = bisimulation::partition(&rows);
-        let mut number = vec![None; classes];
-        let mut first = Vec::new();
-        for state in graph::reachable(&rows, [self.initial]).ones().map(StateId::new) {
-            number[class[state]].get_or_insert_with(|| {
-                first.push(state);
-                StateId::new(first.len() - 1)
-            });
-        }
-        let new = |state: StateId| number[class[state]].unwrap_or(UNDEFINED);
-        let cell =
-            |state, input| self.step(state, input).map_or((OutputId::default(), UNDEFINED), |(o, s)| (o, new(s)));
-        let table = first.iter().flat_map(|&state| self.inputs().map(move |input| cell(state, input))).collect();
-        let (inputs, outputs) = (self.inputs.clone(), self.outputs.clone());
-        Self { states: first.len(), initial: new(self.initial), names: self.names.pick(first), inputs, outputs, table }
+        self.to_transducer().minimized().table()
     }
 }
 
@@ -152,6 +135,28 @@ impl Mealy {
     ) -> Self {
         let table = vec![(OutputId::default(), UNDEFINED); states * inputs.len()];
         Self { states, names, initial, inputs, outputs, table }
+    }
+
+    /// A shortest word that this machine defines and `other` answers otherwise. Both number their inputs alike.
+    pub fn difference(&self, other: &Self) -> Option<Vec<InputId>> {
+        let mut queue = vec![(self.initial, other.initial, None)];
+        let mut seen: hashbrown::HashSet<_> = hashbrown::HashSet::from([(self.initial, other.initial)]);
+        let mut done = 0;
+        while let Some(&(state, twin, _)) = queue.get(done) {
+            for (input, (output, next)) in self.inputs().filter_map(|input| Some((input, self.step(state, input)?))) {
+                match other.step(twin, input).filter(|step| other.outputs[step.0] == self.outputs[output]) {
+                    Some((_, twin)) => {
+                        queue.extend(seen.insert((next, twin)).then_some((next, twin, Some((done, input)))))
+                    }
+                    None => {
+                        let back = std::iter::successors(Some((done, input)), |step| queue[step.0].2);
+                        return Some(back.map(|step| step.1).collect::<Vec<_>>().into_iter().rev().collect());
+                    }
+                }
+            }
+            done += 1;
+        }
+        None
     }
 
     pub fn set(&mut self, state: StateId, input: InputId, output: OutputId, target: StateId) {

@@ -79,6 +79,17 @@ impl Model {
         }
     }
 
+    /// The reachable states, with equivalent ones merged.
+    ///
+    /// Automata are reduced modulo branching bisimulation that keeps quiescence, which changes no verdict.
+    pub fn minimized(&self) -> Self {
+        match self {
+            Self::Automaton(automaton) => Self::Automaton(automaton.minimized()),
+            Self::Mealy(machine) => Self::Mealy(machine.minimized()),
+            Self::Dfa(dfa) => Self::Dfa(dfa.minimized()),
+        }
+    }
+
     /// The model as a deterministic Mealy machine, if it is one.
     pub fn to_mealy(&self) -> Result<Mealy, ModelError> {
         match self {

@@ -1,5 +1,6 @@
 use crate::{
-    Alphabet, Automaton, InputId, Interner, Label, Mealy, ModelError, OutputId, RowsBuilder, StateId, StateNames,
+    Alphabet, Automaton, Edge, InputId, Interner, Label, LabelId, Mealy, ModelError, OutputId, RowsBuilder, StateId,
+    StateNames, bisimulation,
 };
 
 /// The most cells, states times inputs, in the table of a [`Mealy`] machine.
@@ -32,12 +33,43 @@ impl Transducer {
         if self.states.saturating_mul(self.inputs.len()) > MAX_CELLS {
             return Err(ModelError::TooLarge { limit: MAX_CELLS });
         }
+        Ok(self.table())
+    }
+
+    pub(crate) fn table(&self) -> Mealy {
         let (inputs, outputs) = (self.inputs.clone(), self.outputs.clone());
         let mut mealy = Mealy::blank(self.states, self.names.clone(), self.initial, inputs, outputs);
         for &(source, input, output, target) in &self.transitions {
             mealy.set(source, input, output, target);
         }
-        Ok(mealy)
+        mealy
+    }
+
+    /// The reachable states, with bisimilar ones merged under the name of the first.
+    pub(crate) fn minimized(&self) -> Self {
+        let (mut pairs, mut rows) = (Interner::default(), RowsBuilder::default());
+        for &(source, input, output, target) in &self.transitions {
+            rows.push(source, LabelId::new(2 + pairs.intern(&[input.index(), output.index()])), target);
+        }
+        // The reduction looks at label ids only, so the alphabet may be empty.
+        let graph =
+            Automaton::from_parts(Alphabet::new([]), rows.finish(self.states), self.initial, self.names.clone());
+        let least = bisimulation::reduce(&graph);
+        let transition = |(source, edge): (StateId, Edge)| {
+            let pair = pairs.get(edge.label.index() - 2);
+            (source, InputId::new(pair[0]), OutputId::new(pair[1]), edge.target)
+        };
+        let mut transitions: Vec<_> = least.rows().iter().map(transition).collect();
+        transitions.sort_unstable();
+        let (inputs, outputs) = (self.inputs.clone(), self.outputs.clone());
+        Self {
+            states: least.state_count(),
+            names: least.names().clone(),
+            initial: least.initial(),
+            inputs,
+            outputs,
+            transitions,
+        }
     }
 
     /// Reads each transition `a/x` as `?a` and then `!x`.

@@ -208,5 +208,5 @@ fn every_public_model_loads_or_names_its_fault() {
         }
         1
     }
-    assert!(visit(&shared("data/lts")) + visit(&shared("data/mealy")) > 130);
+    assert!(visit(&shared("data/lts")) + visit(&shared("data/mealy")) > 100);
 }

@@ -3,6 +3,10 @@
 //! A layer is closed under free moves before any move into the next is made. So the arena is offered each
 //! position at its least depth first, and may turn down one that an earlier position subsumes.
 
+use std::hash::Hash;
+
+use hashbrown::HashSet;
+
 use crate::{Budget, LimitReached};
 
 /// A one-player arena. It remembers what it has seen, and adds only positions that are worth a visit.
@@ -87,4 +91,25 @@ pub fn shortest<A: Arena>(arena: &mut A, start: A::Position, budget: &mut Budget
         std::mem::swap(&mut layer, &mut next_layer);
     }
     Ok(None)
+}
+
+/// The labels of a shortest path from `start` to a node that `is_goal`, and that node, in a graph that is
+/// already in memory.
+pub fn nearest<N: Copy + Eq + Hash, L: Copy, I: Iterator<Item = (L, N)>>(
+    start: N,
+    mut edges: impl FnMut(N) -> I,
+    is_goal: impl Fn(N) -> bool,
+) -> Option<(Vec<L>, N)> {
+    let (mut queue, mut seen) = (vec![(start, None)], HashSet::<N>::from([start]));
+    let (mut done, mut goal) = (0, is_goal(start).then_some(0));
+    while goal.is_none() {
+        let known = queue.len();
+        let fresh = edges(queue.get(done)?.0).filter(|edge| seen.insert(edge.1));
+        queue.extend(fresh.map(|(label, next)| (next, Some((done, label)))));
+        (done, goal) = (done + 1, (known..queue.len()).find(|&index| is_goal(queue[index].0)));
+    }
+    let (node, last) = queue[goal?];
+    let mut labels: Vec<L> = std::iter::successors(last, |step| queue[step.0].1).map(|step| step.1).collect();
+    labels.reverse();
+    Some((labels, node))
 }

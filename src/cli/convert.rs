@@ -14,6 +14,9 @@ use super::options::{ModelOutput, Reading};
 pub struct Convert {
     /// The model
     model: PathBuf,
+    /// Drop unreachable states, and merge equivalent ones
+    #[arg(long, alias = "minimise")]
+    minimize: bool,
     #[command(flatten)]
     output: ModelOutput,
     #[command(flatten)]
@@ -23,7 +26,10 @@ pub struct Convert {
 impl Convert {
     pub fn run(self, console: &mut Console) -> Outcome {
         let format = self.output.format()?;
-        let model = self.reading.load(&self.model, console)?;
+        let mut model = self.reading.load(&self.model, console)?;
+        if self.minimize {
+            model = model.minimized();
+        }
         self.output.save(&model, console)?;
         Ok(Report { status: Status::Success, text: String::new(), json: json!({ "format": format.to_string() }) })
     }

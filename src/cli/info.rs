@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use quiesco::{Kind, Summary};
+use quiesco::{Analysis, Kind, Limits, Mealy, Model, Summary};
 use quiesco_automata::format::file;
 use serde_json::{Value, json};
 
 use super::console::{Console, Outcome, Report, Status};
-use super::options::Reading;
+use super::options::{Bounds, Reading};
 use super::text;
 
 /// Show a model's size, alphabet and properties
@@ -19,18 +19,21 @@ pub struct Info {
     model: PathBuf,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    bounds: Bounds,
 }
 
 impl Info {
     pub fn run(self, console: &mut Console) -> Outcome {
-        let summary = self.reading.load(&self.model, console)?.summary();
-        let text = format!(
-            "{} is {}\n{}",
-            text::shown(file::name(&self.model)),
-            summary.kind.described(),
-            text::table(rows(&summary))
-        );
-        Ok(Report { status: Status::Success, text, json: object(&summary) })
+        let model = self.reading.load(&self.model, console)?;
+        let summary = model.summary();
+        let (mut rows, mut json) = (rows(&summary), object(&summary));
+        if let Ok(machine) = model.to_mealy() {
+            testability(&machine, self.bounds.limits(), &mut rows, &mut json);
+        }
+        let name = text::shown(file::name(&self.model));
+        let text = format!("{name} is {}\n{}", summary.kind.described(), text::table(rows));
+        Ok(Report { status: Status::Success, text, json })
     }
 }
 
@@ -93,4 +96,23 @@ fn object(summary: &Summary) -> Value {
         "unreachable": summary.unreachable.len(),
         "deadlocks": summary.deadlocks.len(),
     })
+}
+
+/// What decides which suites and sequences a Mealy machine has.
+fn testability(machine: &Mealy, limits: Limits, rows: &mut Vec<(&'static str, String)>, json: &mut Value) {
+    let least = machine.minimized();
+    let is_minimal = least.state_count() == machine.state_count();
+    let no_return = Model::from(least.clone()).summary().no_return;
+    let tree = least.is_complete().then(|| Analysis::new(&least, limits).ok()?.splitting_tree().ok()?).flatten();
+    let has_ads = tree.map(|tree| tree.is_valid());
+    let connected = if no_return.is_none() { "strongly connected" } else { "not strongly connected" };
+    let smaller = format!("the minimal machine has {} and is {connected}", text::count(least.state_count(), "state"));
+    rows.push(("minimal", yes_unless((!is_minimal).then_some(smaller))));
+    let ads = has_ads.map_or("not decided", |has| if has { "an adaptive one exists" } else { "none" });
+    rows.push(("distinguishing sequence", ads.to_owned()));
+    json["complete"] = json["input_enabled"].clone();
+    json["minimal"] = json!(is_minimal);
+    json["minimal_states"] = json!(least.state_count());
+    json["minimal_strongly_connected"] = json!(no_return.is_none());
+    json["has_ads"] = json!(has_ads);
 }

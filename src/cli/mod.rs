@@ -1,10 +1,14 @@
 //! The command line: one file for each command, and a few that they share.
 
+mod audit;
 mod check;
 mod console;
 mod convert;
+mod generate;
 mod info;
 mod options;
+mod sequence;
+mod suites;
 mod text;
 mod witness;
 
@@ -36,6 +40,9 @@ enum Command {
     Check(check::Check),
     Info(info::Info),
     Convert(convert::Convert),
+    Gen(generate::Gen),
+    Sequence(sequence::Sequence),
+    Audit(audit::Audit),
 }
 
 pub fn main() -> ExitCode {
@@ -45,6 +52,9 @@ pub fn main() -> ExitCode {
         Command::Check(command) => command.run(&mut console),
         Command::Info(command) => command.run(&mut console),
         Command::Convert(command) => command.run(&mut console),
+        Command::Gen(command) => command.run(&mut console),
+        Command::Sequence(command) => command.run(&mut console),
+        Command::Audit(command) => command.run(&mut console),
     };
     console.finish(outcome)
 }

@@ -3,6 +3,9 @@
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+
+use super::console::Status;
 
 const LISTED: usize = 12;
 
@@ -55,9 +58,29 @@ pub fn count(number: impl Display, noun: &str) -> String {
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }
 
+/// `3 of 4 (75.0%)`, never rounded up to all.
+pub fn share(part: usize, whole: usize) -> String {
+    format!("{part} of {whole} ({:.1}%)", (1000 * part).checked_div(whole).unwrap_or(1000) as f64 / 10.0)
+}
+
+/// A verdict in the colour of its status.
+pub fn verdict(status: Status, word: impl Display) -> String {
+    match status {
+        Status::Success => good(word),
+        Status::Undecided => unsure(word),
+        _ => bad(word),
+    }
+}
+
 /// Indented rows of a heading and its value.
 pub fn table<H: Display>(rows: impl IntoIterator<Item = (H, String)>) -> String {
-    let rows: Vec<(String, String)> = rows.into_iter().map(|(heading, value)| (heading.to_string(), value)).collect();
-    let width = rows.iter().map(|row| row.0.len()).max().unwrap_or(0);
-    rows.iter().map(|(heading, value)| format!("  {heading:width$}  {value}\n")).collect()
+    columns(&rows.into_iter().map(|(heading, value)| [heading.to_string(), value]).collect::<Vec<_>>())
+}
+
+/// Indented rows whose cells line up.
+pub fn columns<const N: usize>(rows: &[[String; N]]) -> String {
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
+    let cell = |(cell, width): (&String, usize)| format!("  {cell}{}", " ".repeat(width - cell.width()));
+    rows.iter().map(|row| row.iter().zip(widths).map(cell).collect::<String>().trim_end().to_owned() + "\n").collect()
 }

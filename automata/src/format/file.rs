@@ -1,7 +1,7 @@
 //! The one way in and out for every file that quiesco reads or writes.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -61,6 +61,34 @@ pub fn read_text(name: &str, reader: impl Read) -> Result<String, Diagnostic> {
         return Err(Diagnostic::error(format!("{name} is larger than the limit of 1 GiB for its format")));
     }
     text_of(name, bytes)
+}
+
+/// The lines of `reader` that are not blank, each with the number of lines before it.
+pub fn lines(name: &str, reader: impl Read) -> impl Iterator<Item = Result<(usize, String), Diagnostic>> {
+    let (mut reader, mut count) = (BufReader::with_capacity(1 << 16, reader), 0);
+    let mut ready = Vec::new().into_iter();
+    std::iter::from_fn(move || {
+        loop {
+            if let Some(line) = ready.next() {
+                return Some(Ok(line));
+            }
+            let mut bytes = Vec::new();
+            let text = match reader.by_ref().take(MAX_TEXT).read_until(b'\n', &mut bytes) {
+                Ok(0) => return None,
+                Ok(length) if length as u64 == MAX_TEXT => {
+                    Err(Diagnostic::error(format!("a line of {name} is longer than the limit of 1 GiB")))
+                }
+                Ok(_) => text_of(name, bytes).map_err(|error| error.after_lines(count)),
+                Err(error) => Err(cannot_read(name, &error)),
+            };
+            let lines: Vec<_> = match text {
+                Ok(text) => (count..).zip(text.lines().map(str::to_owned)).collect(),
+                Err(error) => return Some(Err(error)),
+            };
+            count += lines.len();
+            ready = Vec::from_iter(lines.into_iter().filter(|line| !line.1.trim().is_empty())).into_iter();
+        }
+    })
 }
 
 /// `bytes` as text with `\n` line ends.
