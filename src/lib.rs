@@ -25,8 +25,12 @@ pub use quiesco_relations::{
     CheckError, CheckOptions, Comparison, Counterexample, Move, Position, Relation, Strategy, Verdict, Violation,
     Witness, check,
 };
+pub use quiesco_runner::{
+    Coverage, Delivery, Endpoint, Failure, Framing, Live, LiveOptions, Mapper, Observation, Reset, Run, RunError,
+    RunOptions, Simulation, System, SystemError, TestResult, Wait, interrupt, run, run_parallel, test,
+};
 pub use quiesco_testgen::{
-    AdaptiveTest, Analysis, Audit, AuditOptions, Completeness, Deduction, GenError, GenOptions, Guarantee, Method,
-    Proof, Rival, Rule, Score, SequenceMethod, SequenceOptions, Size, SplittingTree, Suite, Test, TestNode,
-    TestVerdict, Word, audit, generate, sequence,
+    AdaptiveTest, Analysis, Audit, AuditOptions, Completeness, Deduction, DeriveMethod, DeriveOptions, Derived,
+    GenError, GenOptions, Goal, Guarantee, Method, Proof, Rival, Rule, Score, SequenceMethod, SequenceOptions, Size,
+    SplittingTree, Suite, Test, TestNode, TestVerdict, Word, audit, derive, generate, sequence, trace_test,
 };

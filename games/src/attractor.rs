@@ -51,6 +51,17 @@ pub struct Solution<P> {
     targets: Vec<u32>,
     /// For each position that the antagonist wins, the move by which it became won.
     choice: Vec<u32>,
+    /// Filled only where concessions are allowed.
+    ranks: Vec<Rank>,
+}
+
+/// How far a position is from the antagonist's win. It falls with each move of the strategy.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank {
+    /// How often, at worst, the protagonist must play the move that the antagonist asks for.
+    pub concessions: u32,
+    /// How many positions were won before this one.
+    pub order: u32,
 }
 
 /// Solves the game from `start`, and stops exploring soon after the antagonist is seen to win there.
@@ -65,7 +76,7 @@ pub fn solve<A: Arena>(
     let mut size = 1 << 10;
     loop {
         let is_whole = solution.explore(arena, size, budget)?;
-        solution.attract(arena);
+        solution.attract(arena, false);
         if is_whole || solution.wins(start) {
             return Ok(solution);
         }
@@ -81,7 +92,20 @@ pub fn solve_all<A: Arena>(
 ) -> Result<Solution<A::Position>, LimitReached> {
     let mut solution = Solution::new(start);
     solution.explore(arena, usize::MAX, budget)?;
-    solution.attract(arena);
+    solution.attract(arena, false);
+    Ok(solution)
+}
+
+/// As [`solve_all`], but the antagonist may ask the protagonist for a move, and wins with the fewest such
+/// concessions: the attractor is widened by one of them whenever it is stuck. This takes linear time.
+pub fn solve_with_concessions<A: Arena>(
+    arena: &mut A,
+    start: A::Position,
+    budget: &mut Budget,
+) -> Result<Solution<A::Position>, LimitReached> {
+    let mut solution = Solution::new(start);
+    solution.explore(arena, usize::MAX, budget)?;
+    solution.attract(arena, true);
     Ok(solution)
 }
 
@@ -96,9 +120,14 @@ impl<P: Copy + Eq + Hash> Solution<P> {
         self.positions.get(self.choice[self.find(position)?] as usize).copied()
     }
 
+    /// The rank of a position that is won, in a solution with concessions.
+    pub fn rank(&self, position: P) -> Option<Rank> {
+        self.ranks.get(self.find(position).filter(|&node| self.choice[node] != LOST)?).copied()
+    }
+
     fn new(start: P) -> Self {
-        let (table, hasher) = Default::default();
-        let mut solution = Self { positions: vec![], table, hasher, bounds: vec![0], targets: vec![], choice: vec![] };
+        let (positions, table, hasher, targets, choice, ranks) = Default::default();
+        let mut solution = Self { positions, table, hasher, bounds: vec![0], targets, choice, ranks };
         solution.intern(start);
         solution
     }
@@ -145,7 +174,7 @@ impl<P: Copy + Eq + Hash> Solution<P> {
     }
 
     /// Wins positions in the order of their rank, by a 0-1 breadth-first search backward from the stuck ones.
-    fn attract<A: Arena<Position = P>>(&mut self, arena: &A) {
+    fn attract<A: Arena<Position = P>>(&mut self, arena: &A, concedes: bool) {
         let (nodes, expanded) = (self.positions.len(), self.bounds.len() - 1);
         let mut starts = vec![0usize; nodes + 2];
         self.targets.iter().for_each(|&target| starts[target as usize + 2] += 1);
@@ -167,7 +196,12 @@ impl<P: Copy + Eq + Hash> Solution<P> {
                 queue.push_back(node as u32);
             }
         }
+        self.ranks = vec![Rank::default(); if concedes { nodes } else { 0 }];
+        let (mut rank, mut hopes) = (Rank::default(), Vec::new());
         while let Some(node) = queue.pop_front() {
+            if concedes {
+                (self.ranks[node as usize], rank.order) = (rank, rank.order + 1);
+            }
             for &source in &sources[starts[node as usize]..starts[node as usize + 1]] {
                 let left = &mut missing[source as usize];
                 if *left == 1 {
@@ -176,8 +210,19 @@ impl<P: Copy + Eq + Hash> Solution<P> {
                         true => queue.push_back(source),
                         false => queue.push_front(source),
                     }
+                } else if *left > 1 && concedes {
+                    hopes.push((source, node));
                 }
                 *left = left.saturating_sub(1);
+            }
+            if queue.is_empty() {
+                rank.concessions += 1;
+                for (source, node) in hopes.drain(..) {
+                    if std::mem::take(&mut missing[source as usize]) > 0 {
+                        self.choice[source as usize] = node;
+                        queue.push_back(source);
+                    }
+                }
             }
         }
     }

@@ -5,6 +5,7 @@
 mod alphabets;
 mod comparison;
 mod containment;
+mod determiniser;
 mod explain;
 mod linear;
 mod relation;
@@ -13,5 +14,6 @@ mod visited;
 mod witness;
 
 pub use comparison::{CheckError, CheckOptions, Comparison, check};
+pub use determiniser::{Arc, Determiniser, suspended};
 pub use relation::Relation;
 pub use witness::{Counterexample, Move, Position, Strategy, Verdict, Violation, Witness};

@@ -9,7 +9,7 @@ use quiesco::{
 use serde_json::{Value, json};
 
 use super::console::{Console, Outcome, Report, Status};
-use super::options::{Bounds, Reading};
+use super::options::Reading;
 use super::suites::Completion;
 use super::text;
 
@@ -41,8 +41,6 @@ pub struct Audit {
     completion: Completion,
     #[command(flatten)]
     reading: Reading,
-    #[command(flatten)]
-    bounds: Bounds,
 }
 
 impl Audit {
@@ -57,7 +55,7 @@ impl Audit {
         }
         let mut options = AuditOptions::default();
         (options.extra_states, options.explain, options.seed, options.limits) =
-            (self.extra_states, self.explain, self.seed, self.bounds.limits());
+            (self.extra_states, self.explain, self.seed, console.limits);
         let found = audit(&machine, &suite, &options)?;
         let score = |score: Score| json!({ "reached": score.reached, "total": score.total });
         let mut json = json!({

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use quiesco::{CheckError, CheckOptions, Comparison, Diagnostic, Kind, Relation, Verdict};
+use quiesco::{CheckError, CheckOptions, Comparison, Diagnostic, Kind, Model, Relation, Verdict, trace_test};
 use serde_json::{Value, json};
 
-use super::console::{Console, Outcome, Report, Status};
-use super::options::{self, Bounds, ImplReading, Reading, SpecReading};
+use super::console::{Console, Outcome, Report, Status, Stop};
+use super::options::{self, ImplReading, Reading, SpecReading};
 use super::{text, witness};
 
 /// Decide whether one model conforms to another, and show why not
@@ -32,14 +32,15 @@ pub struct Check {
     /// Let the implementation ignore each input that it would refuse
     #[arg(long)]
     angelic: bool,
+    /// Save the witness against ioco or uioco as a test, which quiesco run takes
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    test_out: Option<PathBuf>,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
     impl_reading: ImplReading,
     #[command(flatten)]
     spec_reading: SpecReading,
-    #[command(flatten)]
-    bounds: Bounds,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,9 +66,11 @@ impl Check {
         let (default, is_mealy) =
             (if both(Kind::Dfa) { Relation::Traces } else { Relation::default() }, both(Kind::Mealy));
         let mut options = CheckOptions::default();
-        (options.quiescence, options.angelic, options.limits) = (self.quiescence, self.angelic, self.bounds.limits());
+        (options.quiescence, options.angelic, options.limits) = (self.quiescence, self.angelic, console.limits);
         let comparison = Comparison::new(&first, &second, &options).map_err(|error| diagnostic(&error))?;
-        drop((first, second));
+        // Large models are freed before the search, unless a file needs them.
+        let specification = self.test_out.is_some().then_some(second);
+        drop(first);
         notes(&comparison, console);
 
         let mut answers: Vec<Answer> = Vec::new();
@@ -93,10 +96,27 @@ impl Check {
         if answers.iter().all(|answer| !matches!(answer.1, Ok(_) | Err(CheckError::Limit(_)))) {
             status = Status::Error;
         }
+        if let Some((path, specification)) = self.test_out.as_ref().zip(specification) {
+            save_test(path, &specification, &answers, console)?;
+        }
         let results = answers.iter().filter(|_| console.wants_json());
         let results: Vec<Value> = results.map(|answer| result(answer, &comparison)).collect();
         Ok(Report { status, text: report(&answers, is_mealy), json: json!({ "results": results }) })
     }
+}
+
+fn save_test(path: &Path, specification: &Model, answers: &[Answer], console: &mut Console) -> Result<(), Stop> {
+    let testable = answers.iter().filter(|answer| matches!(answer.0, Relation::Ioco | Relation::Uioco));
+    let mut witnesses =
+        testable.filter_map(|(relation, answer)| Some((*relation, answer.as_ref().ok()?.counterexample()?)));
+    match witnesses.next() {
+        Some((relation, witness)) => {
+            let suite = trace_test(specification, relation, &witness.trace)?;
+            console.write(path, |out| suite.write(out))?;
+        }
+        None => console.note("no test was saved, since there is no witness against ioco or uioco"),
+    }
+    Ok(())
 }
 
 fn relations(choice: &Choice) -> &[Relation] {
@@ -116,6 +136,18 @@ fn notes(comparison: &Comparison, console: &mut Console) {
     }
     if comparison.has_explicit_quiescence() {
         console.note("a model has delta edges of its own, so every relation observes quiescence");
+    }
+}
+
+impl From<CheckError> for Stop {
+    fn from(error: CheckError) -> Self {
+        match error {
+            CheckError::Limit(limit) => limit.into(),
+            CheckError::Undirected { .. } => Diagnostic::error(error.to_string())
+                .with_help("give directions with --inputs REGEX or --outputs REGEX")
+                .into(),
+            _ => diagnostic(&error).into(),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use quiesco::{Diagnostic, LimitReached, Severity};
+use quiesco::{Diagnostic, LimitReached, Limits, Severity};
 use quiesco_automata::format::file;
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
@@ -42,7 +42,7 @@ impl From<Diagnostic> for Stop {
 
 impl From<LimitReached> for Stop {
     fn from(limit: LimitReached) -> Self {
-        Diagnostic::error(limit.to_string()).with_severity(Severity::Limit).into()
+        Diagnostic::from(limit).into()
     }
 }
 
@@ -52,6 +52,8 @@ pub type Outcome = Result<Report, Stop>;
 const CLOSED_PIPE: u8 = 141;
 
 pub struct Console {
+    /// The bounds that the user set on every search.
+    pub limits: Limits,
     json: bool,
     strict: bool,
     warnings: Vec<String>,
@@ -61,8 +63,8 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn new(json: bool, strict: bool) -> Self {
-        Self { json, strict, warnings: Vec::new(), notes: Vec::new(), streamed: false }
+    pub fn new(json: bool, strict: bool, limits: Limits) -> Self {
+        Self { limits, json, strict, warnings: Vec::new(), notes: Vec::new(), streamed: false }
     }
 
     pub fn wants_json(&self) -> bool {

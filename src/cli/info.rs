@@ -8,7 +8,7 @@ use quiesco_automata::format::file;
 use serde_json::{Value, json};
 
 use super::console::{Console, Outcome, Report, Status};
-use super::options::{Bounds, Reading};
+use super::options::Reading;
 use super::text;
 
 /// Show a model's size, alphabet and properties
@@ -19,8 +19,6 @@ pub struct Info {
     model: PathBuf,
     #[command(flatten)]
     reading: Reading,
-    #[command(flatten)]
-    bounds: Bounds,
 }
 
 impl Info {
@@ -29,7 +27,7 @@ impl Info {
         let summary = model.summary();
         let (mut rows, mut json) = (rows(&summary), object(&summary));
         if let Ok(machine) = model.to_mealy() {
-            testability(&machine, self.bounds.limits(), &mut rows, &mut json);
+            testability(&machine, console.limits, &mut rows, &mut json);
         }
         let name = text::shown(file::name(&self.model));
         let text = format!("{name} is {}\n{}", summary.kind.described(), text::table(rows));

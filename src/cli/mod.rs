@@ -7,9 +7,14 @@ mod convert;
 mod generate;
 mod info;
 mod options;
+mod run;
 mod sequence;
+mod simulate;
 mod suites;
+mod system;
+mod test;
 mod text;
+mod verdicts;
 mod witness;
 
 use std::process::ExitCode;
@@ -30,6 +35,8 @@ struct Arguments {
     /// Treat warnings as errors
     #[arg(long, global = true, help_heading = "Output")]
     strict: bool,
+    #[command(flatten)]
+    bounds: options::Bounds,
 }
 
 const STATUS: &str = "Exit status: 0 holds or passed, 1 does not hold or failed, 2 bad call or input, 3 undecided.";
@@ -43,11 +50,14 @@ enum Command {
     Gen(generate::Gen),
     Sequence(sequence::Sequence),
     Audit(audit::Audit),
+    Run(run::Run),
+    Test(test::Test),
+    Simulate(simulate::Simulate),
 }
 
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let mut console = Console::new(arguments.json, arguments.strict);
+    let mut console = Console::new(arguments.json, arguments.strict, arguments.bounds.limits());
     let outcome = match arguments.command {
         Command::Check(command) => command.run(&mut console),
         Command::Info(command) => command.run(&mut console),
@@ -55,6 +65,9 @@ pub fn main() -> ExitCode {
         Command::Gen(command) => command.run(&mut console),
         Command::Sequence(command) => command.run(&mut console),
         Command::Audit(command) => command.run(&mut console),
+        Command::Run(command) => command.run(&mut console),
+        Command::Test(command) => command.run(&mut console),
+        Command::Simulate(command) => command.run(&mut console),
     };
     console.finish(outcome)
 }

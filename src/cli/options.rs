@@ -65,6 +65,8 @@ impl Reading {
 
 /// Reads a model and shows its warnings.
 pub fn load(options: &ReadOptions, path: &Path, console: &mut Console) -> Result<Model, Stop> {
+    let mut options = options.clone();
+    options.limits = console.limits;
     let Loaded { model, warnings, .. } = options.load(path)?;
     console.warn(warnings)?;
     Ok(model)
@@ -74,10 +76,10 @@ pub fn load(options: &ReadOptions, path: &Path, console: &mut Console) -> Result
 #[command(next_help_heading = "Limits")]
 pub struct Bounds {
     /// The most positions that a search may store, at about 64 bytes each
-    #[arg(long, value_name = "N", default_value_t = Limits::DEFAULT_SEARCH)]
+    #[arg(long, global = true, value_name = "N", default_value_t = Limits::DEFAULT_SEARCH)]
     search_limit: u64,
     /// The most time that a search may take, such as 30s or 5min
-    #[arg(long, value_name = "TIME", value_parser = duration)]
+    #[arg(long, global = true, value_name = "TIME", value_parser = duration)]
     time_limit: Option<Duration>,
 }
 

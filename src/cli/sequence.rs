@@ -6,7 +6,7 @@ use clap::Args;
 use quiesco::{SequenceMethod, SequenceOptions, sequence};
 
 use super::console::{Console, Outcome};
-use super::options::{Bounds, Reading};
+use super::options::Reading;
 use super::suites::{Completion, SuiteOutput};
 
 /// Generate one complete test, for a system that cannot be reset
@@ -40,8 +40,6 @@ pub struct Sequence {
     output: SuiteOutput,
     #[command(flatten)]
     reading: Reading,
-    #[command(flatten)]
-    bounds: Bounds,
 }
 
 impl Sequence {
@@ -60,7 +58,7 @@ impl Sequence {
         options.preset = self.preset.map(|names| names.iter().flat_map(letters).collect());
         (options.method, options.any_start, options.effort, options.seed) =
             (self.method, self.any_start, self.effort.into(), self.seed);
-        (options.max_symbols, options.limits) = (self.max_symbols, self.bounds.limits());
+        (options.max_symbols, options.limits) = (self.max_symbols, console.limits);
         self.output.save(&sequence(&machine, &options)?, console)
     }
 }

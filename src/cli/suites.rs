@@ -26,6 +26,7 @@ impl From<GenError> for Stop {
         let diagnostic = Diagnostic::error(error.to_string());
         match error {
             GenError::Limit(limit) => return limit.into(),
+            GenError::Model(error) => return error.into(),
             GenError::Inseparable { .. } => {
                 diagnostic.with_help("if a missing input is ignored, say what it answers with --self-loops OUTPUT")
             }

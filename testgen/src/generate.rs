@@ -116,6 +116,12 @@ pub enum GenError {
         /// The initial state.
         initial: String,
     },
+    /// No trace of the specification leads to the goal.
+    #[error("no test can reach the goal, whatever the system does")]
+    Unreachable,
+    /// A test must know who sends each label.
+    #[error(transparent)]
+    Model(#[from] quiesco_relations::CheckError),
     /// The request makes no sense for this model.
     #[error("{0}")]
     Unsuitable(String),

@@ -9,6 +9,7 @@ mod generate;
 mod graph;
 mod identify;
 mod incremental;
+mod ioco;
 mod postman;
 mod sequence;
 mod suite;
@@ -20,6 +21,7 @@ pub use audit::{Audit, AuditOptions, Completeness, Deduction, Proof, Rival, Rule
 pub use generate::{GenError, GenOptions, Method, generate};
 pub use identify::Word;
 pub use identify::splitting::SplittingTree;
+pub use ioco::{DeriveMethod, DeriveOptions, Derived, Goal, derive, determiniser, trace_test};
 pub use sequence::{SequenceMethod, SequenceOptions, sequence};
 pub use suite::{AdaptiveTest, Guarantee, Size, Suite, Test, TestNode, TestVerdict};
 

@@ -2,6 +2,8 @@
 
 mod check;
 mod models;
+mod suites;
+mod systems;
 
 use std::io::Write;
 use std::path::Path;

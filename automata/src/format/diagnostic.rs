@@ -1,5 +1,7 @@
 use std::fmt;
 
+use quiesco_games::LimitReached;
+
 /// How much a [`Diagnostic`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -87,6 +89,12 @@ impl fmt::Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
+
+impl From<LimitReached> for Diagnostic {
+    fn from(limit: LimitReached) -> Self {
+        Self::error(limit.to_string()).with_severity(Severity::Limit)
+    }
+}
 
 /// A text with its name, which turns byte offsets into places.
 #[derive(Clone, Copy, Debug)]

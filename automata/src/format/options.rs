@@ -2,6 +2,8 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
+use quiesco_games::Limits;
+
 use super::Diagnostic;
 use crate::{Kind, LabelPattern, StateId, StateNames};
 
@@ -78,6 +80,11 @@ pub struct ReadOptions {
     pub outputs: Option<LabelPattern>,
     /// The labels that are internal, in place of `tau`, `τ` and, in `.aut` files, `i`.
     pub internal: Option<LabelPattern>,
+    /// The process of an FSP file, in place of its last, or the number of a Markdown file's diagram.
+    /// A path `FILE:NAME` sets it too.
+    pub process: Option<String>,
+    /// The bounds on the states of an FSP process.
+    pub limits: Limits,
 }
 
 impl ReadOptions {

@@ -212,9 +212,9 @@ fn best(analysis: &Analysis, plan: Plan<'_>, options: &SequenceOptions) -> Resul
     let beam = (machine.state_count() <= BEAM_STATES).then(|| Beam::new(machine, &analysis.separators));
     let mut families = if options.preset.is_none() { analysis.biased_identifiers()? } else { Vec::new() };
     families.retain(|identifiers| Plan { identifiers, ..plan.clone() }.estimate() < 3.0 * plan.estimate());
-    families.push(plan.identifiers.clone());
     // The opening was chosen for the plan's own identifiers.
     families.retain(|identifiers| !plan.opening.is_empty() || identifiers[machine.initial()].len() <= 1);
+    families.push(plan.identifiers.clone());
     let plans: Vec<Plan<'_>> =
         families.iter().map(|identifiers| Plan { beam: beam.as_ref(), identifiers, ..plan.clone() }).collect();
     let allowance = WORK.saturating_mul(options.effort);

@@ -5,7 +5,7 @@ use quiesco_automata::{Automaton, Label};
 use serde::{Deserialize, Serialize};
 
 /// How a test ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum TestVerdict {

@@ -22,7 +22,7 @@ fn all_are_complete(spec: &Mealy) {
         .filter(|&&method| method != SequenceMethod::Shortest || spec.transitions().count() <= 6)
     {
         let mut options = options(method);
-        options.effort = usize::from(spec.transitions().count() % 4 == 0);
+        options.effort = usize::from(spec.transitions().count().is_multiple_of(4));
         match sequence(spec, &options) {
             Ok(suite) => {
                 let (suite, tests) = (reread(&suite), words(spec, &suite));
@@ -33,7 +33,7 @@ fn all_are_complete(spec: &Mealy) {
                 assert!(matches!(verdict(spec, &suite, 0), Completeness::Complete(_)), "{method}");
             }
             Err(GenError::NoDistinguishingSequence) => {
-                drop(WITHOUT_DISTINGUISHING_SEQUENCE.fetch_add(1, Ordering::Relaxed))
+                WITHOUT_DISTINGUISHING_SEQUENCE.fetch_add(1, Ordering::Relaxed);
             }
             Err(
                 GenError::NotStronglyConnected { .. }

@@ -1,0 +1,120 @@
+//! A model as a system.
+
+use hashbrown::HashMap;
+use quiesco_automata::{Automaton, Dfa, Edge, InputId, LabelId, Model, Role, StateId, TransducerBuilder, quiescence};
+use quiesco_relations::{CheckError, suspended};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::{Delivery, Observation, System, SystemError, Wait};
+
+/// What a DFA answers in an accepting state.
+pub const ACCEPT: &str = "accept";
+/// What a DFA answers in any other.
+pub const REJECT: &str = "reject";
+
+/// A model that runs in this process, and makes its choices at random.
+///
+/// A DFA answers each symbol with `accept` or `reject`, and the empty input without moving.
+#[derive(Clone, Debug)]
+pub struct Simulation {
+    automaton: Automaton,
+    inputs: HashMap<String, LabelId>,
+    state: StateId,
+    /// An output that came before an input.
+    ready: Option<LabelId>,
+    random: ChaCha8Rng,
+}
+
+impl Simulation {
+    /// Starts `model`, whose labels need directions.
+    pub fn new(model: &Model) -> Result<Self, CheckError> {
+        let automaton = if let Model::Dfa(dfa) = model { suspended(&answering(dfa)) } else { suspended(model) }?;
+        let alphabet = automaton.alphabet();
+        let inputs = alphabet.with_role(Role::Input).map(|id| (alphabet[id].name().to_owned(), id)).collect();
+        Ok(Self { inputs, state: automaton.initial(), ready: None, random: ChaCha8Rng::seed_from_u64(0), automaton })
+    }
+
+    /// The same, except that an input of the model that a state would refuse is ignored.
+    pub fn angelic(self) -> Self {
+        Self { automaton: quiescence::angelic(&self.automaton), ..self }
+    }
+
+    /// The name of the current state, and the inputs that it has.
+    pub fn position(&self) -> (String, Vec<&str>) {
+        let alphabet = self.automaton.alphabet();
+        let edges = self.automaton.rows().row(self.state).iter().filter(|edge| alphabet.is_input(edge.label));
+        let mut inputs: Vec<&str> = edges.map(|edge| alphabet[edge.label].name()).collect();
+        inputs.dedup();
+        (self.automaton.state_name(self.state).into_owned(), inputs)
+    }
+
+    /// Takes τ-steps and then an output or a `wanted` edge, all equally likely. `None` is a refusal.
+    fn advance(&mut self, wanted: Option<LabelId>) -> Option<LabelId> {
+        let (rows, alphabet) = (self.automaton.rows(), self.automaton.alphabet());
+        loop {
+            let row = rows.row(self.state);
+            let silent = &row[..rows.silent(self.state).count()];
+            let outputs =
+                &row[row.len() - row.iter().rev().take_while(|edge| alphabet.is_output(edge.label)).count()..];
+            let own: &[Edge] = wanted.map_or(&[], |label| rows.labelled(self.state, label));
+            let may_refuse = silent.is_empty() && own.is_empty() && wanted != Some(LabelId::DELTA);
+            let choices = silent.len() + outputs.len() + own.len() + usize::from(may_refuse);
+            let choice = if choices > 1 { self.random.random_range(0..choices) } else { 0 };
+            let edge = own.iter().chain(outputs).chain(silent).nth(choice)?;
+            self.state = edge.target;
+            if edge.label != LabelId::TAU {
+                return Some(edge.label);
+            }
+        }
+    }
+}
+
+fn answering(dfa: &Dfa) -> Model {
+    let (dfa, mut machine) = (dfa.minimized(), TransducerBuilder::default());
+    let answer = |state| if dfa.is_accepting(state) { ACCEPT } else { REJECT };
+    let symbols = dfa.symbols();
+    for state in StateId::range(dfa.state_count()) {
+        machine.push(state, "", answer(state), state);
+        for (symbol, next) in
+            InputId::range(symbols.len()).filter_map(|symbol| Some((symbol, dfa.step(state, symbol)?)))
+        {
+            machine.push(state, &symbols[symbol], answer(next), next);
+        }
+    }
+    let names = StateId::range(dfa.state_count()).map(|state| dfa.state_name(state).into_owned()).collect();
+    Model::Mealy(machine.finish(names, dfa.initial()))
+}
+
+impl System for Simulation {
+    fn reset(&mut self) -> Result<(), SystemError> {
+        (self.state, self.ready) = (self.automaton.initial(), None);
+        Ok(())
+    }
+
+    fn input(&mut self, input: &str) -> Result<Delivery, SystemError> {
+        if self.ready.is_none() {
+            match self.advance(self.inputs.get(input).copied()) {
+                None => return Ok(Delivery::Refused),
+                Some(label) if self.automaton.alphabet().is_input(label) => return Ok(Delivery::Taken),
+                output => self.ready = output,
+            }
+        }
+        Ok(Delivery::OutputFirst)
+    }
+
+    fn output(&mut self, _: Wait) -> Result<Observation<'_>, SystemError> {
+        Ok(match self.ready.take().or_else(|| self.advance(Some(LabelId::DELTA))) {
+            None | Some(LabelId::DELTA) => Observation::Quiescent,
+            Some(label) => Observation::Output(self.automaton.alphabet()[label].name().into()),
+        })
+    }
+
+    fn is_synchronous(&self) -> bool {
+        true
+    }
+
+    fn reseed(&mut self, seed: u64) {
+        self.random = ChaCha8Rng::seed_from_u64(seed);
+    }
+}

@@ -1,0 +1,102 @@
+//! The one interface to a system, for running, online testing and learning.
+
+use std::borrow::Cow;
+
+/// Something that takes inputs and gives outputs, by their names without `?` or `!`.
+pub trait System: Send {
+    /// Puts the system in its initial state. It is called before each test, unless resets are ruled out.
+    fn reset(&mut self) -> Result<(), SystemError>;
+
+    /// Gives an input.
+    fn input(&mut self, input: &str) -> Result<Delivery, SystemError>;
+
+    /// Takes the next output, or finds that there is none.
+    fn output(&mut self, wait: Wait) -> Result<Observation<'_>, SystemError>;
+
+    /// Whether every output is reported before any later input is taken. If not, the two may cross, and no verdict
+    /// depends on their order.
+    fn is_synchronous(&self) -> bool {
+        false
+    }
+
+    /// Fixes the system's own random choices, where it has any, before a test.
+    fn reseed(&mut self, _seed: u64) {}
+}
+
+/// What became of an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Delivery {
+    /// It was given.
+    Taken,
+    /// It was held back, because an output is ready.
+    OutputFirst,
+    /// The system does not accept it.
+    Refused,
+    /// The adapter could not give it, which says nothing of the system.
+    Undelivered,
+}
+
+/// How long to wait for an output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Wait {
+    /// Until the system seems quiescent.
+    Quiet,
+    /// Longer, since a verdict would rest on the silence.
+    Long,
+    /// An output is owed, and a silence is a hang.
+    Answer,
+}
+
+/// What listening showed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Observation<'a> {
+    /// An output.
+    Output(Cow<'a, str>),
+    /// The system is known to be quiescent.
+    Quiescent,
+    /// The system has been silent for a while, and may only be slow.
+    Silent,
+}
+
+/// Why a system gives no observation.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SystemError {
+    /// It cannot be started, reached or reset. This ends a run without a verdict.
+    #[error("{0}")]
+    Unreachable(String),
+    /// It ended in good order. This fails a test, unless the specification has ended too.
+    #[error("{0}")]
+    Ended(String),
+    /// It crashed, hung or wrote what is not a line of text. This fails a test.
+    #[error("{0}")]
+    Broken(String),
+    /// [`interrupt`](crate::interrupt) was called.
+    #[error("the run was interrupted")]
+    Interrupted,
+}
+
+impl<S: System + ?Sized> System for Box<S> {
+    fn reset(&mut self) -> Result<(), SystemError> {
+        (**self).reset()
+    }
+
+    fn input(&mut self, input: &str) -> Result<Delivery, SystemError> {
+        (**self).input(input)
+    }
+
+    fn output(&mut self, wait: Wait) -> Result<Observation<'_>, SystemError> {
+        (**self).output(wait)
+    }
+
+    fn is_synchronous(&self) -> bool {
+        (**self).is_synchronous()
+    }
+
+    fn reseed(&mut self, seed: u64) {
+        (**self).reseed(seed);
+    }
+}

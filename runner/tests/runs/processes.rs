@@ -1,0 +1,111 @@
+use std::io::{BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
+use std::time::Duration;
+
+use quiesco_automata::Model;
+use quiesco_runner::{Endpoint, Live, Reset, RunError, RunOptions, SystemError, run};
+use quiesco_testgen::{Suite, TestVerdict};
+
+use crate::{aut, online, quick, shell, trace};
+
+fn ping() -> Model {
+    aut("des (0,2,2)\n(0,?ping,1)\n(1,!pong,0)")
+}
+
+#[test]
+fn each_misbehaviour_has_its_cause() {
+    for (command, cause) in [
+        ("read a; exit 3", "crashed"),
+        ("read a; kill -SEGV $$", "crashed"),
+        ("read a; exit 0", "exited"),
+        ("exec sleep 60", "stays silent"),
+        ("read a; exec yes pong", "!pong, which is not allowed"),
+        ("read a; exec cat /dev/zero", "longer than the limit"),
+        (r"read a; printf '\377\n'; read b", "not UTF-8"),
+        ("read a; printf pong; exec sleep 60", "unfinished"),
+        ("read a; printf oops; exit 1", "!oops"),
+    ] {
+        let mut options = RunOptions::default();
+        options.shrink_time = Duration::ZERO;
+        let run = quiesco_runner::test(&ping(), &mut shell(command, quick()), &options).unwrap();
+        assert!(run.failure().is_some_and(|failure| failure.cause.contains(cause)), "{command}: {run:?}");
+    }
+}
+
+#[test]
+fn a_mealy_step_ends_on_a_flood_and_on_a_hang() {
+    let suite = Suite::from_steps(&[("ping", "pong")]);
+    for (command, until_quiet, cause) in [("read a; exec yes", true, "floods"), ("exec sleep 60", false, "hangs")] {
+        let mut options = RunOptions::default();
+        options.framing.until_quiet = until_quiet;
+        let run = run(&suite, &mut shell(command, quick()), &options).unwrap();
+        assert!(run.failure().is_some_and(|failure| failure.cause.contains(cause)), "{command}: {run:?}");
+    }
+}
+
+#[test]
+fn a_system_that_cannot_be_reached_has_no_verdict() {
+    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let mut options = quick();
+    options.connect_timeout = Duration::from_millis(100);
+    for endpoint in [Endpoint::Connect(port.to_string()), Endpoint::Exec("./no-such-program 2>/dev/null".to_owned())] {
+        let run = online(&ping(), &mut Live::new(endpoint, options.clone()).unwrap(), 20);
+        assert!(matches!(run.stopped, Some(RunError::System(SystemError::Unreachable(_)))), "{run:?}");
+        assert_eq!(run.verdict(), TestVerdict::Inconclusive);
+    }
+}
+
+#[test]
+fn a_slow_answer_is_not_a_silence() {
+    let run = online(&ping(), &mut shell("while read a; do sleep 0.05; echo pong; done", quick()), 10);
+    assert_eq!(run.verdict(), TestVerdict::Pass);
+}
+
+#[test]
+fn a_wrapper_with_a_reset_line_is_started_once() {
+    let spec = aut("des (0,4,4)\n(0,?a,1)\n(1,!first,2)\n(2,?a,3)\n(3,!later,2)");
+    let folder = tempfile::tempdir().unwrap();
+    let starts = folder.path().join("starts");
+    let command = format!(
+        "echo >>'{}'; while read a; do case $a in RESET) s=first; echo done;; *) echo $s; echo ok; s=later;; esac; done",
+        starts.display()
+    );
+    let mut options = quick();
+    (options.reset, options.reset_reply) = (Reset::Line("RESET".to_owned()), Some("done".to_owned()));
+    options.quiet_line = Some("ok".to_owned());
+    assert_eq!(online(&spec, &mut shell(&command, options), 2000).verdict(), TestVerdict::Pass);
+    assert_eq!(std::fs::read_to_string(starts).unwrap(), "\n");
+}
+
+#[test]
+fn a_client_that_connects_is_tested_and_its_failure_shrunk() {
+    let mut system = Live::new(Endpoint::Listen("0".to_owned()), quick()).unwrap();
+    let address = system.address().unwrap();
+    assert!(address.ip().is_loopback());
+    std::thread::spawn(move || {
+        while let Ok(mut stream) = TcpStream::connect(address) {
+            for (count, _) in BufReader::new(stream.try_clone().unwrap()).lines().map_while(Result::ok).enumerate() {
+                let _ = stream.write_all(if count == 2 { b"pang\r\n" } else { b"pong\r\n" });
+            }
+        }
+    });
+    assert_eq!(trace(&online(&ping(), &mut system, 200)), "?ping !pong ?ping !pong ?ping !pang");
+}
+
+#[test]
+fn a_torx_adapter_is_understood() {
+    let adapter = |answer: &str| {
+        let script = format!(
+            r#"test "$TORXTIMEOUT $TORXTIMEUNIT" = "5 MILLISECONDS" || exit 1
+            while read c e; do printf 'A_LOG noise\n'; case $c in
+              C_IOKIND) echo A_IOKIND;;
+              C_INPUT) if [ "$due" ]; then due=; printf 'A_OUTPUT\tevent=pong \n'; else due=1; printf 'A_INPUT\t%s\n' "$e"; fi;;
+              C_OUTPUT) if [ "$due" ]; then due=; printf '{answer}\n'; else printf 'A_OUTPUT\tevent=Delta\tsuspension=1\n'; fi;;
+              C_QUIT) echo A_QUIT; exit;; esac; done"#
+        );
+        online(&ping(), &mut Live::new(Endpoint::Torx(script), quick()).unwrap(), 100)
+    };
+    assert_eq!(adapter(r"A_OUTPUT\tchannel=c\tevent=pong").verdict(), TestVerdict::Pass);
+    assert_eq!(trace(&adapter(r"A_OUTPUT event=pang")), "?ping !pang");
+    assert!(adapter("A_ERROR broken").stopped.unwrap().to_string().contains("broken"));
+}

@@ -1,0 +1,45 @@
+//! `quiesco test`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use quiesco::Relation;
+
+use super::console::{Console, Outcome};
+use super::options::{self, Reading, SpecReading};
+use super::system::SystemFlags;
+use super::verdicts::Running;
+
+/// Test a system against a specification, choosing each step as it comes
+#[derive(Args)]
+#[command(after_help = "Example: quiesco test spec.dot --connect 6379 --map wire.toml --steps 5000")]
+pub struct Test {
+    /// The specification
+    #[arg(value_name = "SPEC")]
+    specification: PathBuf,
+    /// How many inputs and observations to make
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u64).range(1..))]
+    steps: u64,
+    /// uioco or ioco
+    #[arg(short, long, default_value_t = Relation::Uioco)]
+    relation: Relation,
+    #[command(flatten)]
+    system: SystemFlags,
+    #[command(flatten)]
+    running: Running,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    spec_reading: SpecReading,
+}
+
+impl Test {
+    pub fn run(self, console: &mut Console) -> Outcome {
+        let spec = options::load(&self.spec_reading.over(self.reading.options()), &self.specification, console)?;
+        let target = self.system.prepare(self.reading.options(), console)?;
+        let mut options = self.running.options(&target, console);
+        (options.steps, options.relation) = (self.steps, self.relation);
+        let run = quiesco::test(&spec, &mut target.open(1, console)?, &options)?;
+        self.running.report(&run, &self.specification, options.seed, console)
+    }
+}
