@@ -22,8 +22,9 @@ pub use quiesco_automata::{
 };
 pub use quiesco_games::{LimitReached, Limits};
 pub use quiesco_relations::{
-    CheckError, CheckOptions, Comparison, Counterexample, Move, Position, Relation, Strategy, Verdict, Violation,
-    Witness, check,
+    CheckError, CheckOptions, Clash, Comparison, Completion, ComposeError, Composition, Counterexample,
+    Determinization, Move, Position, Relation, Strategy, Verdict, Violation, Witness, check, complete, compose,
+    conjoin, determinize,
 };
 pub use quiesco_runner::{
     Coverage, Delivery, Endpoint, Failure, Framing, Live, LiveOptions, Mapper, Observation, Reset, Run, RunError,

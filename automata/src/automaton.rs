@@ -65,6 +65,13 @@ impl Automaton {
         quiescence::without_implied_delta(&reduced)
     }
 
+    /// The automaton with each of its [`labels`](Self::labels) replaced. To hide one, return [`Label::tau`].
+    pub fn renamed(self, rename: impl FnMut(&Label) -> Label) -> Self {
+        let (alphabet, ids) =
+            Alphabet::numbering([Label::tau(), Label::delta()].into_iter().chain(self.labels().iter().map(rename)));
+        self.into_relabelled(alphabet, &ids)
+    }
+
     /// Every transition, as source, label and target.
     pub fn transitions(&self) -> impl Iterator<Item = (StateId, &Label, StateId)> {
         self.rows.iter().map(|(source, edge)| (source, &self.alphabet[edge.label], edge.target))
@@ -99,9 +106,18 @@ impl Automaton {
 
     /// The same automaton over `alphabet`, in which its label `l` is `labels[l]`.
     pub fn relabelled(&self, alphabet: &Alphabet, labels: &[LabelId]) -> Self {
+        self.clone().into_relabelled(alphabet.clone(), labels)
+    }
+
+    /// As [`relabelled`](Self::relabelled), in place if the transitions are not shared.
+    pub fn into_relabelled(self, alphabet: Alphabet, labels: &[LabelId]) -> Self {
         let same = labels.iter().copied().eq(LabelId::range(labels.len()));
-        let rows = if same { self.rows.clone() } else { Arc::new(self.rows.relabelled(labels)) };
-        Self { alphabet: alphabet.clone(), rows, ..self.clone() }
+        let rows = if same { self.rows } else { Arc::new(Arc::unwrap_or_clone(self.rows).relabelled(labels)) };
+        Self { alphabet, rows, ..self }
+    }
+
+    pub fn starting_at(&self, initial: StateId) -> Self {
+        Self { initial, ..self.clone() }
     }
 
     /// Merges the states of each class, which takes the name of its first member, and drops τ self-loops.

@@ -54,6 +54,12 @@ impl Dfa {
         word.into_iter().try_fold(self.initial(), step).is_some_and(|state| self.accepting[state])
     }
 
+    /// The DFA with each symbol given a new name, unless that makes it nondeterministic.
+    pub fn renamed(&self, rename: impl Fn(&str) -> String) -> Option<Self> {
+        let automaton = self.automaton.clone().renamed(|label| Label::new(label.role(), &rename(label.name())));
+        automaton.is_deterministic().then(|| Self::from_parts(automaton, self.accepting.clone()))
+    }
+
     /// The smallest complete DFA for the same language.
     pub fn minimized(&self) -> Self {
         let (symbols, sink) = (self.symbols(), StateId::new(self.state_count()));

@@ -55,6 +55,11 @@ impl<T: Copy + Eq + Hash> Interner<T> {
         self.items.len()
     }
 
+    /// All slices, back to back.
+    pub fn into_items(self) -> Vec<T> {
+        self.items
+    }
+
     /// The slices, by number.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> {
         (0..self.len()).map(|id| self.get(id))

@@ -14,6 +14,7 @@ mod mealy;
 mod model;
 mod names;
 mod pattern;
+pub mod product;
 pub mod quiescence;
 mod rows;
 pub mod silent;

@@ -2,6 +2,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::StateId;
+use crate::product::Tuples;
 
 /// The user's names for states. Cheap to clone, and free for numbered states.
 #[derive(Clone, Debug, Default)]
@@ -13,12 +14,15 @@ pub enum StateNames {
     Listed(Arc<[String]>),
     /// State `s` has the name of state `picked[s]` of another model.
     Picked(Arc<StateNames>, Arc<[StateId]>),
+    /// Each state is called by the states of its parts.
+    Tuples(Arc<Tuples>),
 }
 
 impl StateNames {
     /// The name of `state`.
     pub fn get(&self, state: StateId) -> Cow<'_, str> {
         match self {
+            Self::Tuples(tuples) => tuples.name(state).into(),
             Self::Indices => state.index().to_string().into(),
             Self::Listed(names) => names[state.index()].as_str().into(),
             Self::Picked(names, picked) => names.get(picked[state.index()]),

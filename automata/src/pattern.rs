@@ -25,6 +25,15 @@ impl LabelPattern {
     }
 }
 
+#[doc(hidden)]
+impl LabelPattern {
+    /// `text` with what the pattern selects replaced, where `$1` is its first group.
+    pub fn replace(&self, text: &str, replacement: &str) -> Option<String> {
+        let gate = text.find([' ', '(']).filter(|_| !self.regex.is_match(text)).unwrap_or(text.len());
+        self.matches(text).then(|| format!("{}{}", self.regex.replace(&text[..gate], replacement), &text[gate..]))
+    }
+}
+
 impl FromStr for LabelPattern {
     type Err = PatternError;
 

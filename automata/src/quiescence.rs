@@ -53,3 +53,32 @@ pub fn angelic(automaton: &Automaton) -> Automaton {
         edges.extend(refused_inputs(automaton, state).map(|label| Edge { label, target: state }));
     }))
 }
+
+/// Demonic completion (van der Bijl, Rensink and Tretmans): a refused input leads to chaos, which allows anything.
+pub fn demonic(automaton: &Automaton) -> Automaton {
+    let (alphabet, states) = (automaton.alphabet(), automaton.state_count());
+    if StateId::range(states).all(|state| refused_inputs(automaton, state).next().is_none()) {
+        return automaton.clone();
+    }
+    let [chaos, loud, quiet] = [0, 1, 2].map(|offset| StateId::new(states + offset));
+    let to_chaos = |label| Edge { label, target: chaos };
+    let rows = Rows::from_fn(states + 3, |state, edges| {
+        if state < chaos {
+            edges.extend(
+                automaton.rows().row(state).iter().copied().chain(refused_inputs(automaton, state).map(to_chaos)),
+            );
+        } else if state == chaos {
+            edges.extend([loud, quiet].map(|target| Edge { label: LabelId::TAU, target }));
+        } else {
+            edges.extend(
+                alphabet
+                    .with_role(Role::Input)
+                    .chain(alphabet.with_role(Role::Output).filter(|_| state == loud))
+                    .map(to_chaos),
+            );
+        }
+    });
+    let names = StateId::range(states).map(|state| automaton.state_name(state).into_owned());
+    let names = names.chain(["chaos", "chaos_any", "chaos_quiet"].map(str::to_owned)).collect();
+    Automaton::from_parts(alphabet.clone(), rows, automaton.initial(), names)
+}

@@ -82,9 +82,9 @@ impl Rows {
     }
 
     /// The same graph with each label `l` replaced by `labels[l]`.
-    pub fn relabelled(&self, labels: &[LabelId]) -> Self {
-        let edges = self.edges.iter().map(|&edge| Edge { label: labels[edge.label], ..edge }).collect();
-        Self { bounds: self.bounds.clone(), edges }.normalised()
+    pub fn relabelled(mut self, labels: &[LabelId]) -> Self {
+        self.edges.iter_mut().for_each(|edge| edge.label = labels[edge.label]);
+        self.normalised()
     }
 
     /// The same graph with a `label` self-loop on each state that is `chosen`, none of which has that label.

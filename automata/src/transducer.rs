@@ -1,3 +1,4 @@
+use crate::format::Diagnostic;
 use crate::{
     Alphabet, Automaton, Edge, InputId, Interner, Label, LabelId, Mealy, ModelError, OutputId, RowsBuilder, StateId,
     StateNames, bisimulation,
@@ -22,6 +23,38 @@ impl Transducer {
     /// The transitions of each state and input that has some.
     pub(crate) fn cells(&self) -> impl Iterator<Item = &[(StateId, InputId, OutputId, StateId)]> {
         self.transitions.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1))
+    }
+
+    /// The note of a writer that cannot show an input without a transition.
+    pub(crate) fn unused_inputs(&self) -> Option<Diagnostic> {
+        let used: hashbrown::HashSet<_> = self.transitions.iter().map(|transition| transition.1).collect();
+        let unused = self.inputs.len() - used.len();
+        (unused > 0).then(|| Diagnostic::note(format!("inputs that no transition has are left out: {unused} in all")))
+    }
+
+    /// Every transition, as source, input, output and target.
+    pub fn transitions(&self) -> impl Iterator<Item = (StateId, &str, &str, StateId)> {
+        self.transitions
+            .iter()
+            .map(|&(source, input, output, target)| (source, &*self.inputs[input], &*self.outputs[output], target))
+    }
+
+    /// How many states there are, reachable or not.
+    pub fn state_count(&self) -> usize {
+        self.states
+    }
+
+    /// The machine with each input and output given a new name.
+    pub fn renamed(&self, rename: impl Fn(&Label) -> String) -> Self {
+        let inputs: Vec<String> = self.inputs.iter().map(|name| rename(&Label::input(name))).collect();
+        let outputs: Vec<String> = self.outputs.iter().map(|name| rename(&Label::output(name))).collect();
+        let mut builder = TransducerBuilder::default();
+        inputs.iter().for_each(|input| builder.declare_input(input));
+        self.transitions.iter().for_each(|&(source, input, output, target)| {
+            builder.push(source, &inputs[input], &outputs[output], target)
+        });
+        builder
+            .finish(StateId::range(self.states).map(|state| self.names.get(state).into_owned()).collect(), self.initial)
     }
 
     /// The machine as a table, if it is deterministic.

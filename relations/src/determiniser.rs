@@ -2,19 +2,8 @@
 
 use std::ops::Range;
 
-use quiesco_automata::{Automaton, Edge, LabelId, Model, Role, Rows, SetId, StateId, Subsets, quiescence, silent};
+use quiesco_automata::{Automaton, Edge, LabelId, Rows, SetId, StateId, Subsets};
 use quiesco_games::{Budget, LimitReached};
-
-use crate::CheckError;
-
-/// Δ of a model whose labels all have a direction.
-pub fn suspended(model: &Model) -> Result<Automaton, CheckError> {
-    let automaton = model.to_automaton();
-    match automaton.labels().iter().find(|label| label.role() == Role::Plain) {
-        Some(label) => Err(CheckError::Undirected { label: label.clone() }),
-        None => Ok(quiescence::suspension(&silent::collapse(&automaton).automaton)),
-    }
-}
 
 /// A transition between two sets of states.
 #[derive(Clone, Copy, Debug)]

@@ -4,16 +4,20 @@
 
 mod alphabets;
 mod comparison;
+mod compose;
 mod containment;
 mod determiniser;
 mod explain;
 mod linear;
 mod relation;
 mod simulation;
+mod transform;
 mod visited;
 mod witness;
 
 pub use comparison::{CheckError, CheckOptions, Comparison, check};
-pub use determiniser::{Arc, Determiniser, suspended};
+pub use compose::{Clash, ComposeError, Composition, compose, conjoin};
+pub use determiniser::{Arc, Determiniser};
 pub use relation::Relation;
+pub use transform::{Completion, Determinization, complete, determinize, suspended};
 pub use witness::{Counterexample, Move, Position, Strategy, Verdict, Violation, Witness};

@@ -2,6 +2,7 @@
 
 mod audit;
 mod check;
+mod compose;
 mod console;
 mod convert;
 mod generate;
@@ -53,6 +54,7 @@ enum Command {
     Run(run::Run),
     Test(test::Test),
     Simulate(simulate::Simulate),
+    Compose(compose::Compose),
 }
 
 pub fn main() -> ExitCode {
@@ -68,6 +70,7 @@ pub fn main() -> ExitCode {
         Command::Run(command) => command.run(&mut console),
         Command::Test(command) => command.run(&mut console),
         Command::Simulate(command) => command.run(&mut console),
+        Command::Compose(command) => command.run(&mut console),
     };
     console.finish(outcome)
 }

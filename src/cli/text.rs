@@ -84,3 +84,8 @@ pub fn columns<const N: usize>(rows: &[[String; N]]) -> String {
     let cell = |(cell, width): (&String, usize)| format!("  {cell}{}", " ".repeat(width - cell.width()));
     rows.iter().map(|row| row.iter().zip(widths).map(cell).collect::<String>().trim_end().to_owned() + "\n").collect()
 }
+
+/// Each of `items` as it prints, for JSON.
+pub fn strings<T: Display>(items: &[T]) -> Vec<String> {
+    items.iter().map(T::to_string).collect()
+}

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
-use quiesco::{Coverage, Diagnostic, Failure, Label, Run, RunError, RunOptions, SystemError, TestVerdict};
+use quiesco::{Coverage, Diagnostic, Failure, Run, RunError, RunOptions, SystemError, TestVerdict};
 use quiesco_automata::format::file;
 use quiesco_report::junit;
 use serde_json::{Value, json};
@@ -177,10 +177,6 @@ fn failures(run: &Run) -> String {
     failed.take(SHOWN_FAILURES).map(describe).collect()
 }
 
-pub fn labels(labels: &[Label]) -> Value {
-    labels.iter().map(Label::to_string).collect()
-}
-
 fn json(run: &Run, seed: u64) -> Value {
     let mut json =
         json!({ "verdict": run.verdict(), "seed": seed, "steps": run.steps, "tests": run.tests.len() + run.not_run });
@@ -188,7 +184,8 @@ fn json(run: &Run, seed: u64) -> Value {
         json[name.replace(' ', "_")] = json!(count);
     }
     if let Some(failure) = run.failure() {
-        (json["trace"], json["expected"]) = (labels(&failure.trace), labels(&failure.expected));
+        (json["trace"], json["expected"]) =
+            (json!(text::strings(&failure.trace)), json!(text::strings(&failure.expected)));
         (json["cause"], json["states"]) = (json!(failure.cause), json!(failure.states));
     }
     if let Some(coverage) = &run.coverage {

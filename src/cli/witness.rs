@@ -3,14 +3,10 @@
 use quiesco::{Counterexample, Label, Move, Position, Role, Strategy, Verdict, Violation, Witness};
 use serde_json::{Value, json};
 
-use super::text;
+use super::text::{self, strings};
 
 /// The most moves of a strategy that are printed.
 const SHOWN_MOVES: usize = 40;
-
-fn strings(labels: &[Label]) -> Vec<String> {
-    labels.iter().map(Label::to_string).collect()
-}
 
 pub fn json(verdict: &Verdict) -> Value {
     if let Some(found) = verdict.counterexample() {

@@ -69,6 +69,16 @@ impl Diagnostic {
         Self { help: Some(help.into()), ..self }
     }
 
+    /// Adds the one of `known` that is nearest to `name` as the help, if one is near.
+    pub fn suggesting<'a>(self, name: &str, known: impl Iterator<Item = &'a str>) -> Self {
+        let lower = |name: &str| name.chars().take(100).collect::<String>().to_lowercase();
+        let nearest = known.map(|other| (strsim::osa_distance(&lower(name), &lower(other)), other)).min();
+        match nearest.filter(|nearest| nearest.0 <= name.chars().count().div_ceil(3)) {
+            Some((_, other)) => self.with_help(format!("did you mean {other}?")),
+            None => self,
+        }
+    }
+
     /// The same message, for a text that starts after `lines` lines of its file.
     pub fn after_lines(mut self, lines: usize) -> Self {
         if let Some(location) = &mut self.location {
@@ -133,6 +143,11 @@ impl<'a> Source<'a> {
     /// An error at `part`, which is a slice of the text.
     pub fn error_at(&self, part: &str, message: impl Into<String>) -> Diagnostic {
         self.error(self.offset_of(part), message)
+    }
+
+    /// A limit that was reached at `part`.
+    pub fn limit_at(&self, part: &str, limit: LimitReached) -> Diagnostic {
+        self.error_at(part, limit.to_string()).with_severity(Severity::Limit)
     }
 
     /// Where `part`, a slice of the text, starts.

@@ -6,8 +6,12 @@ mod directions;
 mod dot;
 mod drawing;
 pub mod file;
+mod fsp;
+mod graphml;
 mod kiss2;
+mod mermaid;
 mod options;
+mod symbolic;
 
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -51,7 +55,8 @@ impl Model {
         match format {
             Format::Aut => aut::write(self, out),
             Format::Dot => dot::write(self, out),
-            Format::Kiss2 => Err(refuse(format!("{format} can be read but not written; choose aut or dot"))),
+            Format::Mermaid => mermaid::write(self, out),
+            _ => Err(refuse(format!("{format} can be read but not written; choose aut, dot or mermaid"))),
         }
     }
 }
@@ -65,6 +70,14 @@ impl ReadOptions {
     /// Reads the file at `path`, unpacking it if it ends in `.gz`. The path `-` is standard input.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Loaded, Diagnostic> {
         let path = path.as_ref();
+        let has_parts = |file: &str| {
+            matches!(self.format.or_else(|| Format::of(Path::new(file))), Some(Format::Fsp | Format::Markdown))
+        };
+        if let Some((file, name)) =
+            path.to_str().and_then(|path| path.rsplit_once(':')).filter(|pair| has_parts(pair.0) && !path.exists())
+        {
+            return Self { process: Some(name.to_owned()), ..self.clone() }.load(file);
+        }
         let reader = file::open(path)?;
         let format = self.format.or_else(|| Format::of(path));
         self.read_as(format, &file::name(path), reader)
@@ -95,6 +108,10 @@ impl ReadOptions {
             }
             Format::Dot => dot::read,
             Format::Kiss2 => kiss2::read,
+            Format::Fsp => fsp::read,
+            Format::GraphMl => graphml::read,
+            Format::Mermaid => mermaid::read,
+            Format::Markdown => mermaid::read_markdown,
         };
         let text = file::read_text(name, reader)?;
         let model = parse(Source::new(name, &text), self, &mut warnings)?;

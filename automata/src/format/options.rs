@@ -17,9 +17,17 @@ pub enum Format {
     Dot,
     /// KISS2, `.kiss2` or `.kiss`. Read only.
     Kiss2,
+    /// The process language of LTSA, `.lts` or `.fsp`. Read only.
+    Fsp,
+    /// GraphML as yEd writes it, `.graphml`. Read only.
+    GraphMl,
+    /// A flat Mermaid state diagram, `.mmd` or `.mermaid`.
+    Mermaid,
+    /// Such a diagram in a code block of a Markdown file, `.md`. Read only.
+    Markdown,
 }
 
-const NAMES: &str = "aut, dot and kiss2";
+const NAMES: &str = "aut, dot, kiss2, fsp, graphml, mermaid and markdown";
 
 impl Format {
     /// The format that the extension of `path` stands for, in any letter case and before a `.gz`.
@@ -29,7 +37,14 @@ impl Format {
 
     /// The format whose keyword starts the text, for a pipe, which has no extension.
     pub(super) fn announced_by(head: &[u8]) -> Option<Self> {
-        let keywords = [("des", Self::Aut), ("digraph", Self::Dot), ("strict", Self::Dot), (".i", Self::Kiss2)];
+        let keywords = [
+            ("des", Self::Aut),
+            ("digraph", Self::Dot),
+            ("strict", Self::Dot),
+            (".i", Self::Kiss2),
+            ("<", Self::GraphMl),
+            ("stateDiagram", Self::Mermaid),
+        ];
         let found = keywords.iter().find(|(word, _)| head.trim_ascii_start().starts_with(word.as_bytes()));
         found.map(|&(_, format)| format)
     }
@@ -47,6 +62,10 @@ impl fmt::Display for Format {
             Self::Aut => "aut",
             Self::Dot => "dot",
             Self::Kiss2 => "kiss2",
+            Self::Fsp => "fsp",
+            Self::GraphMl => "graphml",
+            Self::Mermaid => "mermaid",
+            Self::Markdown => "markdown",
         })
     }
 }
@@ -59,6 +78,10 @@ impl FromStr for Format {
             "aut" => Ok(Self::Aut),
             "dot" | "gv" => Ok(Self::Dot),
             "kiss2" | "kiss" => Ok(Self::Kiss2),
+            "fsp" | "lts" => Ok(Self::Fsp),
+            "graphml" => Ok(Self::GraphMl),
+            "mermaid" | "mmd" => Ok(Self::Mermaid),
+            "markdown" | "md" => Ok(Self::Markdown),
             _ => Err(format!("the formats are {NAMES}")),
         }
     }

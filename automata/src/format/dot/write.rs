@@ -23,11 +23,7 @@ pub(in crate::format) fn write(model: &Model, out: &mut dyn Write) -> io::Result
         }
         Model::Mealy(machine) => {
             directions::check_one_line(machine.inputs.iter().chain(&machine.outputs).map(String::as_str))?;
-            let used: HashSet<_> = machine.transitions.iter().map(|transition| transition.1).collect();
-            if used.len() < machine.inputs.len() {
-                let unused = machine.inputs.len() - used.len();
-                warnings.push(Diagnostic::note(format!("inputs that no transition has are left out: {unused} in all")));
-            }
+            warnings.extend(machine.unused_inputs());
             let ids = nodes(out, &machine.names, machine.states, machine.initial, |_| false)?;
             for &(source, input, output, target) in &machine.transitions {
                 let label = mealy_label(&machine.inputs[input], &machine.outputs[output]);
