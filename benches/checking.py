@@ -47,6 +47,9 @@ def main() -> None:
     small, large = check("pipeline 11", "traces"), check("pipeline 13", "traces")
     growth = f"{large.seconds / small.seconds:.1f}× the time and {large.mebibytes / small.mebibytes:.1f}× the memory"
     print(f"From pipeline 11 to 13, with 10× the transitions: {growth}.")
+    source = ROOT / "corpus/models/fsp/pipeline.lts"
+    written = fastest(QUIESCO, "check", f"{source}:PIPELINE", f"{source}:QUEUE", "-r", "traces", times=5)
+    print(f"Pipeline 13 from FSP: {written.seconds / large.seconds:.1f}× the time from .aut, status {written.status}.")
     cases = [(name, relation) for name in ("pipeline 9", "workers 11") for relation in ("as", "atc")]
     cases += [("lookback 200", relation) for relation in ("ioco", "uioco", "iuoe", "traces")]
     table(["Pair", "Relation", "Time"], ([*case, f"{check(*case).seconds:.3f} s"] for case in cases))

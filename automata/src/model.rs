@@ -1,7 +1,8 @@
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Automaton, Dfa, Mealy, Role, Transducer};
+use crate::{Automaton, Dfa, Mealy, Role, StateId, Transducer};
 
 /// A state machine of any kind, as a file holds it.
 #[derive(Clone, Debug)]
@@ -66,6 +67,33 @@ impl Model {
             Self::Automaton(_) => Kind::Interface,
             Self::Mealy(_) => Kind::Mealy,
             Self::Dfa(_) => Kind::Dfa,
+        }
+    }
+
+    /// The initial state.
+    pub fn initial(&self) -> StateId {
+        match self {
+            Self::Automaton(automaton) => automaton.initial(),
+            Self::Mealy(machine) => machine.initial,
+            Self::Dfa(dfa) => dfa.initial(),
+        }
+    }
+
+    /// How many states there are, reachable or not.
+    pub fn state_count(&self) -> usize {
+        match self {
+            Self::Automaton(automaton) => automaton.state_count(),
+            Self::Mealy(machine) => machine.states,
+            Self::Dfa(dfa) => dfa.state_count(),
+        }
+    }
+
+    /// The user's name for `state`.
+    pub fn state_name(&self, state: StateId) -> Cow<'_, str> {
+        match self {
+            Self::Automaton(automaton) => automaton.state_name(state),
+            Self::Mealy(machine) => machine.names.get(state),
+            Self::Dfa(dfa) => dfa.state_name(state),
         }
     }
 

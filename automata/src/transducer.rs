@@ -32,6 +32,13 @@ impl Transducer {
         (unused > 0).then(|| Diagnostic::note(format!("inputs that no transition has are left out: {unused} in all")))
     }
 
+    /// The transitions of `state`, as input, output and target.
+    pub fn transitions_of(&self, state: StateId) -> impl Iterator<Item = (&str, &str, StateId)> {
+        let rest = &self.transitions[self.transitions.partition_point(|transition| transition.0 < state)..];
+        let own = rest.iter().take_while(move |transition| transition.0 == state);
+        own.map(|&(_, input, output, target)| (&*self.inputs[input], &*self.outputs[output], target))
+    }
+
     /// Every transition, as source, input, output and target.
     pub fn transitions(&self) -> impl Iterator<Item = (StateId, &str, &str, StateId)> {
         self.transitions

@@ -57,6 +57,7 @@ fn automata_are_read_back_as_written() {
             lts.0.iter().map(|e| (&*states[e.0], label(e.1), &*states[e.2])),
         ));
         assert_eq!(shape(&rewritten(&named, Format::Dot)), shape(&named));
+        assert_eq!(shape(&rewritten(&named, Format::Mermaid)), shape(&named));
         let numbered = |model: &Model| {
             let automaton = model.to_automaton();
             (
@@ -78,6 +79,7 @@ fn mealy_machines_are_read_back_as_written() {
         });
         let model = Model::from(Mealy::from_transitions(name(0), cells).unwrap());
         assert_eq!(mealy_shape(&rewritten(&model, Format::Dot)), mealy_shape(&model));
+        assert_eq!(mealy_shape(&rewritten(&model, Format::Mermaid)), mealy_shape(&model));
     }
     forall(300, property as fn(_, _));
 }
@@ -209,4 +211,18 @@ fn every_public_model_loads_or_names_its_fault() {
         1
     }
     assert!(visit(&shared("data/lts")) + visit(&shared("data/mealy")) > 100);
+}
+
+#[test]
+fn drawings_are_read_from_mermaid_and_yed() {
+    let diagram = "stateDiagram-v2\n  %% a door\n  [*] --> shut\n  shut --> open : ?push\n  open --> shut: !bang\n";
+    let readme = format!("# Door\n\n```sh\nls\n```\n\n```mermaid\n{diagram}```\n");
+    let graphml = include_str!("../../corpus/models/drawings/door.graphml");
+    for (name, text) in [("m.mmd", diagram), ("README.md", &readme), ("m.graphml", graphml)] {
+        assert_eq!(shape(&read(name, text).unwrap().model), "shut: open !bang shut; shut ?push open", "{name}");
+        for label in ["?push [locked]", "?push / n = n + 1;"] {
+            assert!(read(name, text.replace("?push", label)).unwrap_err().contains("not supported"), "{name}");
+        }
+    }
+    assert!(read("m.mmd", format!("{diagram}state open {{\n[*] --> ajar\n}}\n")).is_err());
 }

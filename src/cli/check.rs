@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use quiesco::{CheckError, CheckOptions, Comparison, Diagnostic, Kind, Model, Relation, Verdict, trace_test};
+use quiesco_automata::format::file;
+use quiesco_report::page::Page;
 use serde_json::{Value, json};
 
 use super::console::{Console, Outcome, Report, Status, Stop};
 use super::options::{self, ImplReading, Reading, SpecReading};
+use super::pictures::Reporting;
 use super::{text, witness};
 
 /// Decide whether one model conforms to another, and show why not
@@ -35,6 +38,8 @@ pub struct Check {
     /// Save the witness against ioco or uioco as a test, which quiesco run takes
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     test_out: Option<PathBuf>,
+    #[command(flatten)]
+    reporting: Reporting,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
@@ -69,8 +74,7 @@ impl Check {
         (options.quiescence, options.angelic, options.limits) = (self.quiescence, self.angelic, console.limits);
         let comparison = Comparison::new(&first, &second, &options).map_err(|error| diagnostic(&error))?;
         // Large models are freed before the search, unless a file needs them.
-        let specification = self.test_out.is_some().then_some(second);
-        drop(first);
+        let models = (self.test_out.is_some() || self.reporting.is_wanted()).then_some([first, second]);
         notes(&comparison, console);
 
         let mut answers: Vec<Answer> = Vec::new();
@@ -96,8 +100,15 @@ impl Check {
         if answers.iter().all(|answer| !matches!(answer.1, Ok(_) | Err(CheckError::Limit(_)))) {
             status = Status::Error;
         }
-        if let Some((path, specification)) = self.test_out.as_ref().zip(specification) {
-            save_test(path, &specification, &answers, console)?;
+        if let Some([first, second]) = &models {
+            if let Some(path) = &self.test_out {
+                save_test(path, second, &answers, console)?;
+            }
+            let names = [&self.implementation, &self.specification].map(|path| file::name(path));
+            let answers =
+                answers.iter().map(|(relation, answer)| (*relation, answer.as_ref().map_err(CheckError::to_string)));
+            let (models, answers) = ([(&*names[0], first), (&*names[1], second)], answers.collect::<Vec<_>>());
+            self.reporting.write(console, |view| Page::check(models, &comparison, &answers, view))?;
         }
         let results = answers.iter().filter(|_| console.wants_json());
         let results: Vec<Value> = results.map(|answer| result(answer, &comparison)).collect();

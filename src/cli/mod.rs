@@ -5,9 +5,11 @@ mod check;
 mod compose;
 mod console;
 mod convert;
+mod draw;
 mod generate;
 mod info;
 mod options;
+mod pictures;
 mod run;
 mod sequence;
 mod simulate;
@@ -48,6 +50,7 @@ enum Command {
     Check(check::Check),
     Info(info::Info),
     Convert(convert::Convert),
+    Draw(draw::Draw),
     Gen(generate::Gen),
     Sequence(sequence::Sequence),
     Audit(audit::Audit),
@@ -64,6 +67,7 @@ pub fn main() -> ExitCode {
         Command::Check(command) => command.run(&mut console),
         Command::Info(command) => command.run(&mut console),
         Command::Convert(command) => command.run(&mut console),
+        Command::Draw(command) => command.run(&mut console),
         Command::Gen(command) => command.run(&mut console),
         Command::Sequence(command) => command.run(&mut console),
         Command::Audit(command) => command.run(&mut console),

@@ -68,6 +68,6 @@ impl Run {
         if run.tests.is_empty() && run.not_run == 0 {
             console.note("this shard has no test, since the suite has fewer tests than shards");
         }
-        self.running.report(&run, &self.suite, options.seed, console)
+        self.running.report(&run, &self.suite, suite.specification(), options.seed, console)
     }
 }

@@ -40,6 +40,6 @@ impl Test {
         let mut options = self.running.options(&target, console);
         (options.steps, options.relation) = (self.steps, self.relation);
         let run = quiesco::test(&spec, &mut target.open(1, console)?, &options)?;
-        self.running.report(&run, &self.specification, options.seed, console)
+        self.running.report(&run, &self.specification, Some(&spec), options.seed, console)
     }
 }

@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
-use quiesco::{Coverage, Diagnostic, Failure, Run, RunError, RunOptions, SystemError, TestVerdict};
+use quiesco::{Coverage, Diagnostic, Failure, Model, Run, RunError, RunOptions, SystemError, TestVerdict};
 use quiesco_automata::format::file;
 use quiesco_report::junit;
+use quiesco_report::page::Page;
 use serde_json::{Value, json};
 
 use super::console::{Console, Outcome, Report, Status, Stop};
 use super::options::duration;
+use super::pictures::Reporting;
 use super::system::Target;
 use super::text;
 
@@ -39,6 +41,8 @@ pub struct Running {
     /// Write JUnit XML
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     junit: Option<PathBuf>,
+    #[command(flatten)]
+    reporting: Reporting,
 }
 
 impl From<RunError> for Stop {
@@ -68,7 +72,7 @@ impl Running {
     }
 
     /// Writes the files of `run`, which came from `source`, and words its verdict.
-    pub fn report(&self, run: &Run, source: &Path, seed: u64, console: &mut Console) -> Outcome {
+    pub fn report(&self, run: &Run, source: &Path, spec: Option<&Model>, seed: u64, console: &mut Console) -> Outcome {
         let verdict = run.verdict();
         let mut status = match verdict {
             TestVerdict::Pass => Status::Success,
@@ -97,6 +101,8 @@ impl Running {
             let cases = junit::cases(run, self.allow_inconclusive);
             console.write(path, |out| junit::write(&file::name(source), &cases, out))?;
         }
+        let summary = format!("{}, seed {seed}", tally(run));
+        self.reporting.write(console, |view| Page::run(&file::name(source), spec, run, &summary, view))?;
         if run.late_outputs > 0 {
             console.note(format!(
                 "{} came after a silence; raise --quiet-after, or use --quiet-line",
@@ -110,7 +116,7 @@ impl Running {
             json["error"] = json!(error.to_string());
         }
         let colour = if verdict == TestVerdict::Inconclusive { Status::Undecided } else { status };
-        lines += &format!("{}: {}, seed {seed}\n", text::verdict(colour, verdict), tally(run));
+        lines += &format!("{}: {summary}\n", text::verdict(colour, verdict));
         let doubts =
             run.tests.iter().filter_map(|test| Some((format!("test {}", test.number), test.doubt?.to_owned())));
         let coverage = run.coverage.iter().filter(|_| run.steps > 0).flat_map(coverage);

@@ -45,3 +45,17 @@ fn a_closed_pipe_ends_quietly() {
     let output = folder.command("quiesco convert m.aut -o - --to dot | head -1").output().unwrap();
     assert_eq!((&output.stdout[..], &output.stderr[..]), (&b"digraph g {\n"[..], &b""[..]));
 }
+
+#[test]
+fn interfaces_are_composed_or_their_clash_is_shown() {
+    let folder = Folder::new();
+    let parts = "set CLIENT_Outputs = {ask} set CLIENT_Inputs = {go, tell} CLIENT = (go -> ask -> tell -> CLIENT).
+        set EAGER_Outputs = {ask} EAGER = (ask -> EAGER).
+        set SERVER_Inputs = {ask} set SERVER_Outputs = {tell} SERVER = (ask -> tell -> SERVER).";
+    folder.write("p.lts", parts);
+    assert_eq!(folder.run("compose p.lts:CLIENT p.lts -o c.mmd --json").json(0)["states"], 3);
+    folder.run("convert c.mmd --hide ask --rename 'tell=told' --minimize -o - --to aut").says(0, "!told");
+    let clash = folder.run("compose p.lts:EAGER p.lts:SERVER -o c.mmd --json").json(1);
+    assert_eq!(clash["trace"], serde_json::json!(["!ask", "!ask"]));
+    folder.run("info p.lts:SERVR").says(2, "SERVER");
+}
