@@ -62,11 +62,10 @@ type Answer = (Relation, Result<Verdict, CheckError>);
 
 impl Check {
     pub fn run(self, console: &mut Console) -> Outcome {
-        if self.implementation == Path::new("-") && self.specification == Path::new("-") {
-            return Err(Diagnostic::error("only one model can come from standard input").into());
-        }
-        let first = options::load(&self.impl_reading.over(self.reading.options()), &self.implementation, console)?;
-        let second = options::load(&self.spec_reading.over(self.reading.options()), &self.specification, console)?;
+        
+        let first = (self.impl_reading.over(self.reading.options()), &*self.implementation);
+        let second = (self.spec_reading.over(self.reading.options()), &*self.specification);
+        let [first, second] = options::load_both([first, second], console)?;
         let both = |kind| first.kind() == kind && second.kind() == kind;
         let (default, is_mealy) =
             (if both(Kind::Dfa) { Relation::Traces } else { Relation::default() }, both(Kind::Mealy));

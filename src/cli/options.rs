@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
-use quiesco::{Format, Kind, LabelPattern, Limits, Loaded, Model, ReadOptions};
+use quiesco::{Diagnostic, Format, Kind, LabelPattern, Limits, Loaded, Model, ReadOptions};
 
 use super::console::{Console, Stop};
 
@@ -65,9 +65,26 @@ impl Reading {
 
 /// Reads a model and shows its warnings.
 pub fn load(options: &ReadOptions, path: &Path, console: &mut Console) -> Result<Model, Stop> {
-    let mut options = options.clone();
-    options.limits = console.limits;
-    let Loaded { model, warnings, .. } = options.load(path)?;
+    accept(read(options.clone(), path, console.limits), console)
+}
+
+/// Reads two models at the same time.
+pub fn load_both([first, second]: [(ReadOptions, &Path); 2], console: &mut Console) -> Result<[Model; 2], Stop> {
+    if first.1 == Path::new("-") && second.1 == Path::new("-") {
+        return Err(Diagnostic::error("only one model can come from standard input").into());
+    }
+    let limits = console.limits;
+    let (first, second) = rayon::join(|| read(first.0, first.1, limits), || read(second.0, second.1, limits));
+    Ok([accept(first, console)?, accept(second, console)?])
+}
+
+fn read(mut options: ReadOptions, path: &Path, limits: Limits) -> Result<Loaded, Diagnostic> {
+    options.limits = limits;
+    options.load(path)
+}
+
+fn accept(loaded: Result<Loaded, Diagnostic>, console: &mut Console) -> Result<Model, Stop> {
+    let Loaded { model, warnings, .. } = loaded?;
     console.warn(warnings)?;
     Ok(model)
 }

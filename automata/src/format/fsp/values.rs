@@ -1,6 +1,6 @@
 //! Expressions, ranges and sets, and the labels that they spell.
 
-use std::fmt;
+use std::fmt::{self, Write};
 use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
@@ -43,7 +43,11 @@ pub struct Evaluator<'a> {
 
 /// `values` as one label.
 pub fn dotted(values: &[Value]) -> String {
-    values.iter().map(Value::to_string).collect::<Vec<_>>().join(".")
+    let mut label = String::with_capacity(24);
+    for (index, value) in values.iter().enumerate() {
+        write!(label, "{}{value}", if index == 0 { "" } else { "." }).expect("a string takes any text");
+    }
+    label
 }
 
 impl<'a> Evaluator<'a> {
@@ -108,6 +112,7 @@ impl<'a> Evaluator<'a> {
     fn apply(&self, operator: &str, at: &str, left: Value, right: Value) -> Parsed<Value> {
         let result = match (operator, &left, &right) {
             ("==" | "!=", ..) => Some(((left == right) == (operator == "==")).into()),
+("/" | "%", _, Value::Number(0)) => return Err(self.source.error_at(at, "this divides by zero")),
             (_, &Value::Number(a), &Value::Number(b)) => match operator {
                 "+" => a.checked_add(b),
                 "-" => a.checked_sub(b),
@@ -190,6 +195,21 @@ impl<'a> Evaluator<'a> {
             choices = longer;
         }
         Ok(choices)
+    }
+
+/// `scope` with the variables of `parts` bound to `values`, if each is in its domain.
+    pub fn bind(&mut self, parts: &[Part<'a>], values: &[Value], scope: &Scope<'a>) -> Parsed<Option<Scope<'a>>> {
+        let mut scope = scope.clone();
+        for (part, value) in parts.iter().zip(values) {
+            match (self.values(&part.domain, part.at, &scope)?, value) {
+                (Values::One(one), _) if one == *value => {}
+                (Values::Range(low, high), Value::Number(number)) if (low..=high).contains(number) => {}
+                (Values::Set(set), _) if set.contains(value) => {}
+                _ => return Ok(None),
+            }
+            scope.extend(part.variable.map(|name| (name, value.clone())));
+        }
+        Ok((parts.len() == values.len()).then_some(scope))
     }
 
     pub fn labels(&mut self, parts: &[Part<'a>], scope: &Scope<'a>) -> Parsed<Vec<String>> {
