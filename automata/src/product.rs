@@ -26,7 +26,7 @@ impl Field {
     }
 
     #[inline]
-fn set(self, tuple: &mut [u64], rank: &mut usize, state: StateId) {
+    fn set(self, tuple: &mut [u64], rank: &mut usize, state: StateId) {
         *rank = rank.wrapping_add(state.index().wrapping_sub(self.get(tuple).index()).wrapping_mul(self.stride));
         tuple[self.word] = tuple[self.word] & !(self.mask << self.shift) | (state.index() as u64) << self.shift;
     }
@@ -130,7 +130,7 @@ pub fn product(
             used = used.next_multiple_of(64);
         }
         fields.push(Field { word: used / 64, shift: (used % 64) as u32, mask: (1 << bits) - 1, stride });
- stride = stride.saturating_mul(part.state_count());
+        stride = stride.saturating_mul(part.state_count());
         used += bits as usize;
     }
     let width = used.div_ceil(64).max(1);
@@ -159,7 +159,7 @@ pub fn product(
         if errors.iter().any(|&(field, state)| field.get(&tuple) == state) {
             continue;
         }
-let digits = fields.iter().map(|field| field.get(&tuple).index().wrapping_mul(field.stride));
+        let digits = fields.iter().map(|field| field.get(&tuple).index().wrapping_mul(field.stride));
         let source_rank = digits.fold(0, usize::wrapping_add);
         for (index, (part, field)) in relabelled.iter().zip(&fields).enumerate() {
             'edges: for edge in part.rows().row(field.get(&tuple)) {
@@ -178,7 +178,7 @@ let digits = fields.iter().map(|field| field.get(&tuple).index().wrapping_mul(fi
                 }
                 next.copy_from_slice(&tuple);
                 rank = source_rank;
- field.set(&mut next, &mut rank, edge.target);
+                field.set(&mut next, &mut rank, edge.target);
                 loop {
                     choices.iter().for_each(|&(field, edges, at)| field.set(&mut next, &mut rank, edges[at].target));
                     rows.push(source, edge.label, number(&mut states, &next, rank));

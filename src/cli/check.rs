@@ -62,7 +62,6 @@ type Answer = (Relation, Result<Verdict, CheckError>);
 
 impl Check {
     pub fn run(self, console: &mut Console) -> Outcome {
-        
         let first = (self.impl_reading.over(self.reading.options()), &*self.implementation);
         let second = (self.spec_reading.over(self.reading.options()), &*self.specification);
         let [first, second] = options::load_both([first, second], console)?;

@@ -112,7 +112,7 @@ impl<'a> Evaluator<'a> {
     fn apply(&self, operator: &str, at: &str, left: Value, right: Value) -> Parsed<Value> {
         let result = match (operator, &left, &right) {
             ("==" | "!=", ..) => Some(((left == right) == (operator == "==")).into()),
-("/" | "%", _, Value::Number(0)) => return Err(self.source.error_at(at, "this divides by zero")),
+            ("/" | "%", _, Value::Number(0)) => return Err(self.source.error_at(at, "this divides by zero")),
             (_, &Value::Number(a), &Value::Number(b)) => match operator {
                 "+" => a.checked_add(b),
                 "-" => a.checked_sub(b),
@@ -197,7 +197,7 @@ impl<'a> Evaluator<'a> {
         Ok(choices)
     }
 
-/// `scope` with the variables of `parts` bound to `values`, if each is in its domain.
+    /// `scope` with the variables of `parts` bound to `values`, if each is in its domain.
     pub fn bind(&mut self, parts: &[Part<'a>], values: &[Value], scope: &Scope<'a>) -> Parsed<Option<Scope<'a>>> {
         let mut scope = scope.clone();
         for (part, value) in parts.iter().zip(values) {

@@ -1,0 +1,10 @@
+//! Active and passive learners, and what is built on them.
+//!
+//! This crate is an internal part of `quiesco`. Depend on that crate, whose interface is stable.
+
+mod active;
+mod probed;
+pub mod table;
+mod tree;
+
+pub use active::{Change, Effort, Evidence, Filters, LearnError, LearnMethod, LearnOptions, Learned, Watcher, learn};
