@@ -21,6 +21,10 @@ pub use quiesco_automata::{
     StateId, Summary, Transducer,
 };
 pub use quiesco_games::{LimitReached, Limits};
+pub use quiesco_learning::{
+    Change, Effort, Evidence, Filters, InferMethod, InferOptions, LearnError, LearnMethod, LearnOptions, Learned,
+    Sample, SampleFormat, Watcher, infer, learn,
+};
 pub use quiesco_relations::{
     CheckError, CheckOptions, Clash, Comparison, Completion, ComposeError, Composition, Counterexample,
     Determinization, Move, Position, Relation, Strategy, Verdict, Violation, Witness, check, complete, compose,

@@ -3,8 +3,11 @@
 //! This crate is an internal part of `quiesco`. Depend on that crate, whose interface is stable.
 
 mod active;
+mod passive;
 mod probed;
+mod sat;
 pub mod table;
 mod tree;
 
 pub use active::{Change, Effort, Evidence, Filters, LearnError, LearnMethod, LearnOptions, Learned, Watcher, learn};
+pub use passive::{InferMethod, InferOptions, Sample, SampleFormat, infer};

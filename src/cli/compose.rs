@@ -40,7 +40,7 @@ impl From<ComposeError> for Stop {
 
 impl Compose {
     pub fn run(self, console: &mut Console) -> Outcome {
-        self.output.format()?;
+        self.output.check()?;
         let models: Vec<Model> =
             self.models.iter().map(|path| self.reading.load(path, console)).collect::<Result<_, _>>()?;
         let composition = match self.conjunction {

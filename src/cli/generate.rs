@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::Args;
-use quiesco::{DeriveOptions, Diagnostic, GenOptions, Goal, Kind, Model, ReadOptions, Relation, derive, generate};
+use quiesco::{
+    DeriveOptions, Diagnostic, GenOptions, Goal, Kind, Model, ReadOptions, Relation, Sample, derive, generate,
+};
 use serde_json::{Value, json};
 
 use super::console::{Console, Outcome, Stop};
@@ -22,8 +24,8 @@ pub struct Gen {
     /// The specification
     #[arg(value_name = "SPEC")]
     specification: PathBuf,
-    /// For a Mealy machine: best (default), w, wp, hsi, h, spy, spyh, s, ads or tour.
-    /// For an interface automaton: cover (default), random or exhaustive
+    /// For a Mealy machine: best (default), w, wp, hsi, h, spy, spyh, s, ads, tour or characteristic.
+    /// For an interface automaton: cover (default), random or exhaustive. For a DFA: characteristic
     #[arg(short, long, conflicts_with_all = ["reach", "purpose"])]
     method: Option<String>,
     /// Fixes all random choices
@@ -64,6 +66,11 @@ pub struct Gen {
 impl Gen {
     pub fn run(self, console: &mut Console) -> Outcome {
         let model = self.reading.load(&self.specification, console)?;
+        if self.method.as_ref().map_or(model.kind() == Kind::Dfa, |name| name.eq_ignore_ascii_case("characteristic")) {
+            let model =
+                if model.kind() == Kind::Dfa { model } else { self.completion.machine(&model, console)?.into() };
+            return self.output.save_sample(&Sample::characteristic(&model, console.limits)?, console);
+        }
         let has_goal = self.reach.is_some() || self.purpose.is_some();
         let is_adaptive =
             has_goal || self.method.as_ref().is_some_and(|name| name.parse::<quiesco::DeriveMethod>().is_ok());

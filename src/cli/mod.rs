@@ -7,7 +7,10 @@ mod console;
 mod convert;
 mod draw;
 mod generate;
+mod infer;
 mod info;
+mod learn;
+mod learning;
 mod options;
 mod pictures;
 mod run;
@@ -57,6 +60,8 @@ enum Command {
     Run(run::Run),
     Test(test::Test),
     Simulate(simulate::Simulate),
+    Learn(learn::Learn),
+    Infer(infer::Infer),
     Compose(compose::Compose),
 }
 
@@ -74,6 +79,8 @@ pub fn main() -> ExitCode {
         Command::Run(command) => command.run(&mut console),
         Command::Test(command) => command.run(&mut console),
         Command::Simulate(command) => command.run(&mut console),
+        Command::Learn(command) => command.run(&mut console),
+        Command::Infer(command) => command.run(&mut console),
         Command::Compose(command) => command.run(&mut console),
     };
     console.finish(outcome)

@@ -130,6 +130,18 @@ pub struct ModelOutput {
 
 impl ModelOutput {
     /// Call this before long work, so that a bad name fails early.
+    pub fn check(&self) -> Result<(), Stop> {
+        let folder = self.output.parent().filter(|folder| *folder != Path::new("") && !folder.is_dir());
+        let missing = folder.map(|folder| Diagnostic::error(format!("there is no folder {}", folder.display())));
+        match self.format()? {
+            Format::Aut | Format::Dot | Format::Mermaid => missing.map_or(Ok(()), |error| Err(error.into())),
+            format => {
+                Err(Diagnostic::error(format!("{format} can be read but not written; choose aut, dot or mermaid"))
+                    .into())
+            }
+        }
+    }
+
     pub fn format(&self) -> Result<Format, Stop> {
         Ok(self.to.or_else(|| Format::of(&self.output)).ok_or_else(|| Format::unknown(&self.output, "--to"))?)
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use quiesco::{Diagnostic, GenError, Guarantee, Mealy, Model, ModelError, Suite};
+use quiesco::{Diagnostic, GenError, Guarantee, Mealy, Model, ModelError, Sample, Suite};
 use quiesco_automata::format::file;
 use serde_json::json;
 
@@ -96,6 +96,19 @@ pub struct SuiteOutput {
 }
 
 impl SuiteOutput {
+    /// A sample has one format for each kind of model.
+    pub fn save_sample(&self, sample: &Sample, console: &mut Console) -> Outcome {
+        console.write(self.output.as_deref().unwrap_or(Path::new("-")), |out| sample.write(out))?;
+        let (tests, symbols) = (sample.example_count(), sample.symbol_count());
+        let sizes = format!("{}, {}", text::count(tests, "example"), text::count(symbols, "symbol"));
+        let text = format!("{sizes}: a characteristic sample, from which infer --method rpni recovers the model\n");
+        Ok(Report {
+            status: Status::Success,
+            text,
+            json: json!({ "method": "characteristic", "tests": tests, "symbols": symbols }),
+        })
+    }
+
     pub fn save(&self, suite: &Suite, console: &mut Console) -> Outcome {
         let path = self.output.as_deref().unwrap_or(Path::new("-"));
         let is_text = self

@@ -16,13 +16,10 @@ pub(super) struct Suspect {
     pub weight: f32,
 }
 
-fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
 /// What one more input costs, in suspects that are ruled out.
-static INPUT_COST: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| knob("IC", 0.05));
+const INPUT_COST: f32 = 0.02;
 /// The most nodes that one plan looks at before it stops looking deeper.
-static WORK: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| knob("WORK", 3000.0));
+const WORK: usize = 8000;
 /// Plans for more suspects than this are kept, and their weights matter little.
 const MANY: usize = 64;
 
@@ -84,7 +81,7 @@ impl Planner {
             self.is_cut = false;
             word = self.search(tree, 0..suspects.len(), depth).1;
             word.reverse();
-            if !self.is_cut || self.work as f32 > *WORK {
+            if !self.is_cut || self.work > WORK {
                 break;
             }
         }
@@ -116,7 +113,7 @@ impl Planner {
         while at < end {
             let input = self.steps[at].0;
             let count = self.steps[at..end].iter().take_while(|step| step.0 == input).count();
-            let (stop, mut reward, mut word) = (at + count, -*INPUT_COST * total, Word::new());
+            let (stop, mut reward, mut word) = (at + count, -INPUT_COST * total, Word::new());
             while at < stop {
                 let output = self.steps[at].1;
                 let alike = at..at + self.steps[at..stop].iter().take_while(|step| step.1 == output).count();

@@ -10,9 +10,6 @@ use rand_chacha::ChaCha8Rng;
 use super::{Evidence, Halt, LearnOptions, Oracle};
 use crate::tree::Node;
 
-fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
 /// Unless extra states are asked for, no larger suite is run.
 const AFFORDABLE: u64 = 5_000_000;
 
@@ -33,11 +30,9 @@ impl Tester {
         options: &LearnOptions,
     ) -> Result<Result<Evidence, Node>, Halt> {
         let walks = Walks::new(machine, options)?;
-        let transitions = machine.state_count() * machine.inputs().len();
-        let random_tests = options.tests.unwrap_or((knob("PER", 30.0) as usize * transitions).clamp(300, 200_000));
-        let k = [knob("A", 0.7), knob("B", 0.5), knob("LEN", 0.8), knob("C", 0.0)];
+        let random_tests = options.tests.unwrap_or_else(|| usual_tests(machine));
         for _ in 0..random_tests {
-            if let Some(node) = oracle.test(machine, &walks.test(&mut self.random, k))? {
+            if let Some(node) = oracle.test(machine, &walks.test(&mut self.random))? {
                 return Ok(Err(node));
             }
         }
@@ -52,6 +47,12 @@ impl Tester {
         }
         Ok(Ok(Evidence::Tested { extra_states: complete.map(|complete| complete.0), random_tests }))
     }
+}
+
+/// Twice the words of three inputs from each state, while that is cheap, and at least 30 for each transition.
+fn usual_tests(machine: &Mealy) -> usize {
+    let (inputs, transitions) = (machine.inputs().len(), machine.state_count() * machine.inputs().len());
+    (30 * transitions).max((2 * transitions).saturating_mul(inputs * inputs).min(30_000)).clamp(300, 200_000)
 }
 
 /// A complete suite, and the extra states that it allows for.
@@ -78,8 +79,8 @@ struct Walks {
     identifiers: Vec<Vec<Word>>,
     /// For each state, the inputs that lead to another that is no sink.
     lively: Vec<Vec<InputId>>,
-    /// Those of all states, with repeats.
-    all_lively: Vec<InputId>,
+    /// Those of all states.
+    all_lively: Vec<(StateId, InputId)>,
 }
 
 impl Walks {
@@ -100,24 +101,31 @@ impl Walks {
             inputs: machine.input_names().iter().filter_map(own).collect(),
             access: analysis.state_cover(),
             identifiers: analysis.harmonised_identifiers()?,
-            all_lively: lively.concat(),
+            all_lively: machine
+                .states()
+                .flat_map(|state| lively[state].iter().map(move |&input| (state, input)))
+                .collect(),
             lively,
             machine,
         })
     }
 
-    fn test(&self, random: &mut ChaCha8Rng, k: [f64; 4]) -> Word {
+    fn test(&self, random: &mut ChaCha8Rng) -> Word {
         let machine = &self.machine;
-        let mut state = StateId::new(random.random_range(0..machine.state_count()));
+        let anywhere = StateId::new(random.random_range(0..machine.state_count()));
+        let mut state =
+            self.all_lively.choose(random).filter(|_| random.random_bool(0.5)).map_or(anywhere, |step| step.0);
         let mut word = self.access[state].clone();
-        let bias = k[0];
+        // Some walks keep to the known paths, and others stray, mostly by inputs that matter in other states.
+        let loyalty = [0.3, 0.75, 0.95][random.random_range(0..3)];
         loop {
-            let pool = if random.random_bool(k[1]) { &self.lively[state] } else { &self.all_lively };
-            let input = random.random_bool(bias).then(|| pool.choose(random).copied()).flatten();
-            let input = input.unwrap_or_else(|| InputId::new(random.random_range(0..machine.inputs().len())));
+            let own = self.lively[state].choose(random).filter(|_| random.random_bool(loyalty)).copied();
+            let other = self.all_lively.choose(random).filter(|_| random.random_bool(0.4)).map(|step| step.1);
+            let input = own.or(other).unwrap_or_else(|| InputId::new(random.random_range(0..machine.inputs().len())));
             word.push(input);
+            let goes_on = if self.lively[state].is_empty() { 0.7 } else { 0.9 };
             state = machine.after(state, &[input]).expect("the machine is complete");
-            if word.len() > 1 && !random.random_bool(k[2]) {
+            if word.len() > 1 && !random.random_bool(goes_on) {
                 break;
             }
         }
