@@ -27,8 +27,8 @@ pub use quiesco_learning::{
 };
 pub use quiesco_relations::{
     CheckError, CheckOptions, Clash, Comparison, Completion, ComposeError, Composition, Counterexample,
-    Determinization, Move, Position, Relation, Strategy, Verdict, Violation, Witness, check, complete, compose,
-    conjoin, determinize,
+    Determinization, Formula, Lasso, Move, Position, Relation, Strategy, Verdict, Verifier, Violation, Witness, check,
+    complete, compose, conjoin, determinize,
 };
 pub use quiesco_runner::{
     Coverage, Delivery, Endpoint, Failure, Framing, Live, LiveOptions, Mapper, Observation, Reset, Run, RunError,

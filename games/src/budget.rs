@@ -31,6 +31,9 @@ pub enum LimitReached {
     /// [`Limits::time`].
     #[error("the search outlasted its limit of {0:?}; raise it with --time-limit")]
     Time(Duration),
+    /// The automaton of an LTL formula has too many transitions from one state.
+    #[error("the formula's automaton branches more than its limit of {0} ways; split the formula")]
+    Branching(usize),
 }
 
 const WORDS_PER_POSITION: u64 = 16;

@@ -4,6 +4,7 @@
 
 pub mod attractor;
 mod budget;
+pub mod lasso;
 pub mod search;
 pub mod tokens;
 

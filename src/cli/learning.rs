@@ -151,7 +151,7 @@ pub fn cost_json(effort: &Effort) -> Value {
 
 const CAUSES: &str = "likely causes:
   a wait that is too short: raise --quiet-after, or let the system print a --quiet-line
-  a reset that leaks state: use --reset-command, or ${fresh} names in a mapper
+  a reset that leaks state: use --reset-command, or ${unique} names in a mapper
   a time, an id or a counter in the output: abstract it with --map
 ";
 

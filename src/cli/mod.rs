@@ -13,6 +13,7 @@ mod learn;
 mod learning;
 mod options;
 mod pictures;
+mod requirements;
 mod run;
 mod sequence;
 mod simulate;
@@ -21,6 +22,7 @@ mod system;
 mod test;
 mod text;
 mod verdicts;
+mod verify;
 mod witness;
 
 use std::process::ExitCode;
@@ -62,6 +64,7 @@ enum Command {
     Simulate(simulate::Simulate),
     Learn(learn::Learn),
     Infer(infer::Infer),
+    Verify(verify::Verify),
     Compose(compose::Compose),
 }
 
@@ -81,6 +84,7 @@ pub fn main() -> ExitCode {
         Command::Simulate(command) => command.run(&mut console),
         Command::Learn(command) => command.run(&mut console),
         Command::Infer(command) => command.run(&mut console),
+        Command::Verify(command) => command.run(&mut console),
         Command::Compose(command) => command.run(&mut console),
     };
     console.finish(outcome)

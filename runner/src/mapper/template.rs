@@ -1,4 +1,4 @@
-//! Text with `${name}`, `${name+1}` and `${fresh}` in it.
+//! Text with `${name}`, `${name+1}`, `${fresh}` and `${unique}` in it.
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
@@ -7,6 +7,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use serde::Deserialize;
 
 const FRESH: &str = "fresh";
+/// Sixteen random hex digits, for names on a server that outlives many runs.
+const UNIQUE: &str = "unique";
 
 #[derive(Clone, Debug)]
 enum Part {
@@ -65,7 +67,7 @@ impl Template {
     /// The variables that it reads.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.iter().filter_map(|part| match part {
-            Part::Variable(name, _) if name != FRESH => Some(name.as_str()),
+            Part::Variable(name, _) if name != FRESH && name != UNIQUE => Some(name.as_str()),
             _ => None,
         })
     }
@@ -77,6 +79,9 @@ impl Template {
             match part {
                 Part::Text(part) => text += part,
                 Part::Variable(name, _) if name == FRESH => text += &fresh().to_string(),
+                Part::Variable(name, _) if name == UNIQUE => {
+                    text += &format!("{:016x}", RandomState::new().hash_one(()))
+                }
                 Part::Variable(name, None) => text += value(name),
                 Part::Variable(name, Some(offset)) => {
                     let number = value(name).parse::<i128>().map_err(|_| name.as_str())?;

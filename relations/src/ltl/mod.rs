@@ -1,0 +1,134 @@
+//! LTL model checking: a lasso in the product of a model with the automaton of the negated formula.
+
+mod buchi;
+mod formula;
+mod parser;
+
+use quiesco_automata::{Automaton, Edge, Label, LabelId, Model, Role, Rows, StateId, graph};
+use quiesco_games::lasso::{self, Debts};
+use quiesco_games::{Budget, LimitReached, Limits};
+
+pub use formula::Formula;
+
+use crate::CheckError;
+use crate::transform::{directed, suspended};
+use buchi::{Buchi, START, State};
+
+/// A run that violates a formula.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Lasso {
+    /// How it starts.
+    pub prefix: Vec<Label>,
+    /// What it then repeats for ever. If this is empty, the prefix violates the formula whatever follows.
+    pub cycle: Vec<Label>,
+}
+
+/// A model, ready to be checked against formulas.
+///
+/// A Mealy step is two positions. In an interface automaton, quiescence is a position with the label `delta`.
+#[derive(Clone, Debug)]
+pub struct Verifier {
+    automaton: Automaton,
+    is_mealy: bool,
+    limits: Limits,
+}
+
+impl Verifier {
+    /// Prepares `model`, without the steps that give one of the `rejected` outputs.
+    pub fn new(model: &Model, rejected: &[String], limits: Limits) -> Result<Self, CheckError> {
+        let is_mealy = matches!(model, Model::Mealy(_));
+        let automaton = if is_mealy { directed(model) } else { suspended(model) }?;
+        let (rows, alphabet) = (automaton.rows(), automaton.alphabet());
+        let is_rejected = |label: &Label| {
+            matches!(label.role(), Role::Output | Role::Quiescence) && rejected.iter().any(|name| name == label.name())
+        };
+        let is_rejected: Vec<bool> = alphabet.labels().iter().map(is_rejected).collect();
+        let is_kept = |edge: &&Edge| {
+            let has_answer = || rows.row(edge.target).iter().any(|answer| !is_rejected[answer.label]);
+            !is_rejected[edge.label] && (!is_mealy || !alphabet.is_input(edge.label) || has_answer())
+        };
+        let rows = Rows::from_fn(rows.states(), |state, edges| edges.extend(rows.row(state).iter().filter(is_kept)));
+        Ok(Self { automaton: graph::reachable_part(&automaton.with_rows(rows)), is_mealy, limits })
+    }
+
+    /// The inputs and outputs of the model.
+    pub fn labels(&self) -> &[Label] {
+        self.automaton.labels()
+    }
+
+    /// The reachable states without a step. A run that ends in one violates only what no continuation could mend.
+    pub fn dead_ends(&self) -> Vec<String> {
+        let states =
+            StateId::range(self.automaton.state_count()).filter(|&state| self.automaton.rows().row(state).is_empty());
+        states.map(|state| self.automaton.state_name(state).into_owned()).collect()
+    }
+
+    /// A run that violates `formula`, if there is one. A finite one comes first, and is a shortest.
+    pub fn verify(&self, formula: &Formula) -> Result<Option<Lasso>, LimitReached> {
+        let (rows, alphabet) = (self.automaton.rows(), self.automaton.alphabet());
+        let (mut buchi, mut budget) = (Buchi::new(formula), Budget::new(self.limits));
+        let letters: Vec<usize> =
+            alphabet.labels().iter().map(|label| buchi.letter(label, &mut budget)).collect::<Result<_, _>>()?;
+        let moves = |(state, own): (StateId, State), next: &mut Vec<_>, budget: &mut Budget| {
+            for &Edge { label, target } in rows.row(state) {
+                if label == LabelId::TAU {
+                    next.push((label, Debts::MAX, (target, own)));
+                } else {
+                    next.extend(
+                        buchi
+                            .next(own, letters[label], budget)?
+                            .iter()
+                            .map(|&(own, debts)| (label, debts, (target, own))),
+                    );
+                }
+            }
+            Ok(())
+        };
+        let is_amid_step = |state| self.is_mealy && rows.row(state).iter().any(|edge| alphabet.is_output(edge.label));
+        let is_won = |(state, own)| own == 0 && !is_amid_step(state);
+        let Some(found) = lasso::search((self.automaton.initial(), START), moves, is_won, &mut budget)? else {
+            return Ok(None);
+        };
+        let labels = |moves: Vec<LabelId>| {
+            moves.into_iter().filter(|&id| id != LabelId::TAU).map(|id| alphabet[id].clone()).collect()
+        };
+        Ok(Some(Lasso { prefix: labels(found.prefix), cycle: labels(found.cycle) }.tidied(self.is_mealy)))
+    }
+}
+
+impl Lasso {
+    /// The same run with its shortest cycle and prefix, in whole steps.
+    fn tidied(mut self, is_mealy: bool) -> Self {
+        let repeats = |period: &usize| self.cycle.chunks(*period).all(|chunk| *chunk == self.cycle[..*period]);
+        self.cycle.truncate((1..self.cycle.len()).find(repeats).unwrap_or(self.cycle.len()));
+        while !self.cycle.is_empty() && self.prefix.last() == self.cycle.last() {
+            self.prefix.pop();
+            self.cycle.rotate_right(1);
+        }
+        if is_mealy && self.prefix.len() % 2 == 1 {
+            self.prefix.extend(self.cycle.first().cloned());
+            self.cycle.rotate_left(1);
+        }
+        self
+    }
+}
+
+impl Formula {
+    /// How many labels of `trace` it takes to violate the formula whatever follows, if they do.
+    pub fn broken_after(&self, trace: &[Label], limits: Limits) -> Result<Option<usize>, LimitReached> {
+        let (mut buchi, mut budget, mut states) = (Buchi::new(self), Budget::new(limits), vec![START]);
+        for (index, label) in trace.iter().enumerate() {
+            let letter = buchi.letter(label, &mut budget)?;
+            for state in std::mem::take(&mut states) {
+                states.extend(buchi.next(state, letter, &mut budget)?.iter().map(|choice| choice.0));
+            }
+            states.sort_unstable();
+            states.dedup();
+            if states.first() == Some(&0) {
+                return Ok(Some(index + 1));
+            }
+        }
+        Ok(None)
+    }
+}
