@@ -22,8 +22,9 @@ pub use quiesco_automata::{
 };
 pub use quiesco_games::{LimitReached, Limits};
 pub use quiesco_learning::{
-    Change, Effort, Evidence, Filters, InferMethod, InferOptions, LearnError, LearnMethod, LearnOptions, Learned,
-    Sample, SampleFormat, Watcher, infer, learn,
+    Breach, Change, Contract, ContractHunt, ContractOptions, Effort, Evidence, Filters, Hunt, HuntOptions, InferMethod,
+    InferOptions, LearnError, LearnMethod, LearnOptions, Learned, Sample, SampleFormat, Sighting, Watcher, hunt,
+    hunt_contract, infer, learn,
 };
 pub use quiesco_relations::{
     CheckError, CheckOptions, Clash, Comparison, Completion, ComposeError, Composition, Counterexample,

@@ -95,13 +95,15 @@ impl Budget {
         if self.ticks < TICKS {
             return Ok(());
         }
-        match self.limits.time {
-            Some(limit) if self.started.elapsed() >= limit => Err(LimitReached::Time(limit)),
-            _ => {
-                self.ticks = 0;
-                Ok(())
-            }
-        }
+        self.check_time().inspect(|()| self.ticks = 0)
+    }
+
+    /// Reads the clock now, as one does between slow steps.
+    pub fn check_time(&self) -> Result<(), LimitReached> {
+        self.limits
+            .time
+            .filter(|&limit| self.started.elapsed() >= limit)
+            .map_or(Ok(()), |limit| Err(LimitReached::Time(limit)))
     }
 }
 

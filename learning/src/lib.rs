@@ -3,6 +3,8 @@
 //! This crate is an internal part of `quiesco`. Depend on that crate, whose interface is stable.
 
 mod active;
+mod hunt;
+mod numeric;
 mod passive;
 mod probed;
 mod sat;
@@ -10,4 +12,6 @@ pub mod table;
 mod tree;
 
 pub use active::{Change, Effort, Evidence, Filters, LearnError, LearnMethod, LearnOptions, Learned, Watcher, learn};
+pub use hunt::{Hunt, HuntOptions, Sighting, hunt};
+pub use numeric::{Breach, Contract, ContractHunt, ContractOptions, hunt_contract};
 pub use passive::{InferMethod, InferOptions, Sample, SampleFormat, infer};

@@ -30,8 +30,9 @@ pub fn run_parallel(suite: &Suite, mut systems: Vec<&mut dyn System>, options: &
             "each test of this suite starts from the initial state, so it needs resets; quiesco sequence makes one that does not",
         );
     }
-    let has_words = matches!(suite.tests().next(), Some(Test::Word(_)));
-    let given = suite.specification().filter(|model| !has_words || matches!(model, Model::Mealy(_)));
+    let forbids = matches!(suite.tests().next(), Some(Test::Forbidden(_)));
+    let has_words = forbids || matches!(suite.tests().next(), Some(Test::Word(_)));
+    let given = suite.specification().filter(|model| !has_words || matches!(model, Model::Mealy(_)) && !forbids);
     let stand_in = if given.is_none() && has_words { Some(names_of(suite)) } else { None };
     let oracle = match given.or(stand_in.as_ref()) {
         Some(Model::Mealy(_)) if !has_words => {
@@ -126,6 +127,7 @@ fn judge(
         session.system.reseed(options.seed ^ (index as u64) << 20 ^ attempt.rotate_right(12));
         let outcome = if options.no_reset { Ok(()) } else { session.reset() }.and_then(|()| match test {
             Test::Adaptive(test) => follow(session, test),
+            Test::Forbidden(steps) => session.avoid(steps),
             Test::Word(steps) => steps
                 .iter()
                 .try_for_each(|&(input, output)| session.step(session.oracle.input(input), input, Some(output))),

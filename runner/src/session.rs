@@ -155,6 +155,23 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// Gives the inputs of `steps` for as long as the system gives their outputs, and fails if it gives them all.
+    pub fn avoid(&mut self, steps: &[(&str, &str)]) -> Result<(), Halt> {
+        for &(input, output) in steps {
+            self.steps += 1;
+            // The test passes on a difference, so a silence is confirmed wherever it would be one.
+            let delivery = self.framing.step(self.system, input, &mut self.text, |answer| answer == output);
+            match delivery.map_err(|error| self.halt(error))? {
+                Delivery::Undelivered => return Err(Halt::Inconclusive("the adapter could not give an input")),
+                Delivery::Taken if self.text == output => {}
+                _ => return Ok(()),
+            }
+        }
+        let trace: Vec<Label> = steps.iter().flat_map(|step| [Label::input(step.0), Label::output(step.1)]).collect();
+        let cause = "the system repeats a run that is forbidden".to_owned();
+        Err(Halt::Fail(Box::new(Failure { cause, original_length: trace.len(), trace, ..Failure::default() })))
+    }
+
     /// Takes an output or δ that the specification allows. `None` is an unknown output after an open input.
     pub fn listen(&mut self) -> Result<Option<LabelId>, Halt> {
         let mut wait = Wait::Quiet;

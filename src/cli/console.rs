@@ -140,15 +140,18 @@ impl Console {
         })
     }
 
+    /// Shows why a command stopped, and gives its status.
+    pub fn report_of(&self, stop: Stop) -> Report {
+        let error = if let Stop::Error(error) = stop { error } else { Diagnostic::error("the pipe is closed") };
+        self.show(&error);
+        let status = if error.severity == Severity::Limit { Status::Undecided } else { Status::Error };
+        Report { status, text: String::new(), json: json!({ "error": error.to_string() }) }
+    }
+
     pub fn finish(self, outcome: Outcome) -> ExitCode {
         let Report { mut status, text, mut json } = match outcome {
-            Ok(report) => report,
             Err(Stop::ClosedPipe) => return ExitCode::from(CLOSED_PIPE),
-            Err(Stop::Error(error)) => {
-                self.show(&error);
-                let status = if error.severity == Severity::Limit { Status::Undecided } else { Status::Error };
-                Report { status, text: String::new(), json: json!({ "error": error.to_string() }) }
-            }
+            outcome => outcome.unwrap_or_else(|stop| self.report_of(stop)),
         };
         json["warnings"] = json!(self.warnings);
         json["notes"] = json!(self.notes);

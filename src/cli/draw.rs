@@ -63,7 +63,7 @@ impl Draw {
         })?;
         Ok(match test {
             Test::Adaptive(test) => test.to_automaton().into(),
-            Test::Word(steps) => {
+            Test::Word(steps) | Test::Forbidden(steps) => {
                 let name = |done: usize| if done == steps.len() { "pass".to_owned() } else { done.to_string() };
                 let names: Vec<String> = (0..=steps.len()).map(name).collect();
                 let chain =

@@ -1,16 +1,14 @@
 //! `quiesco learn`
 
 use clap::{Args, ValueEnum};
-use quiesco::{Change, Evidence, LearnOptions, Learned, Model};
-use serde_json::{Value, json};
+use quiesco::{Evidence, LearnOptions, Learned};
+use serde_json::json;
 
 use super::console::{Console, Outcome, Report, Status};
 use super::learning::{self, Learning};
 use super::options::{ModelOutput, Reading};
 use super::system::SystemFlags;
 use super::text;
-
-const SHOWN_CHANGES: usize = 20;
 
 /// Learn a Mealy machine or a DFA by asking a system
 #[derive(Args)]
@@ -64,36 +62,8 @@ fn report(learned: &Learned, options: &LearnOptions) -> Report {
     }
     rows.extend((effort.glitches > 0).then(|| ("outvoted", text::count(effort.glitches, "stray answer"))));
     let kind = learned.model.kind().described();
-    let mut text =
-        format!("{} {kind} with {}\n{}", text::good("learned"), text::count(states, "state"), text::table(rows));
-    if let Some(old) = &options.warm_start {
-        let change = |change: &Change| json!({ "inputs": change.inputs, "state": change.state, "old": change.old, "new": change.new });
-        json["changes"] = learned.changes.iter().map(change).collect::<Value>();
-        text += &changes(&learned.changes, old, options);
-    }
-    Report { status: Status::Success, text, json }
-}
-
-fn changes(changes: &[Change], old: &Model, options: &LearnOptions) -> String {
-    let before = learning::inputs_of(old);
-    let only =
-        |own: &[String], other: &[String]| own.iter().filter(|name| !other.contains(name)).cloned().collect::<Vec<_>>();
-    let inputs =
-        [("new inputs", only(&options.alphabet, &before)), ("inputs left out", only(&before, &options.alphabet))];
-    let inputs = text::table(inputs.iter().filter(|row| !row.1.is_empty()).map(|row| (row.0, text::list(&row.1))));
-    if changes.is_empty() {
-        return format!("no output has changed\n{inputs}");
-    }
-    let mut rows = vec![["state", "was", "is now", "after"].map(str::to_owned)];
-    rows.extend(changes.iter().take(SHOWN_CHANGES).map(|change| {
-        let inputs = text::word(change.inputs.iter().filter(|input| !input.is_empty()));
-        [text::name(&change.state), text::name(&change.old), text::name(&change.new), inputs]
-    }));
-    let more = if changes.len() > SHOWN_CHANGES { "  --json lists them all\n" } else { "" };
-    let heading = format!(
-        "{} from the model of {}",
-        text::count(changes.len(), "change"),
-        text::count(old.state_count(), "state")
-    );
-    format!("{heading}:\n{}{more}{inputs}", text::columns(&rows))
+    let text = format!("{} {kind} with {}\n{}", text::good("learned"), text::count(states, "state"), text::table(rows));
+    let mut report = Report { status: Status::Success, text, json };
+    learning::add_changes(&mut report, &learned.changes, options);
+    report
 }

@@ -5,13 +5,16 @@ use std::time::Duration;
 
 use clap::Args;
 use indicatif::ProgressBar;
-use quiesco::{Diagnostic, Effort, Kind, LearnError, LearnMethod, LearnOptions, Model, ReadOptions, Role, Watcher};
+use quiesco::{
+    Change, Diagnostic, Effort, Kind, LearnError, LearnMethod, LearnOptions, Model, ReadOptions, Role, Watcher,
+};
 use serde_json::{Value, json};
 
 use super::console::{Console, Outcome, Report, Status, Stop};
 use super::system::Target;
 use super::{options, text};
 
+const SHOWN_CHANGES: usize = 20;
 const FILTERS: &str = "What you know of the system";
 
 #[derive(Args)]
@@ -38,9 +41,12 @@ pub struct Learning {
     /// Give up beyond this many states
     #[arg(long, value_name = "N", default_value_t = LearnOptions::default().max_states)]
     max_states: usize,
+    /// Stop after about this many inputs; for a contract, after this many tests [default: none; 1000 tests]
+    #[arg(long, value_name = "N")]
+    pub steps: Option<u64>,
     /// Fixes all random choices [default: a new one for a live system]
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
     /// After this output, every input gets it again; may be repeated
     #[arg(long = "sink", value_name = "OUTPUT", help_heading = FILTERS)]
     sinks: Vec<String>,
@@ -101,6 +107,7 @@ impl Learning {
         (options.journal, options.warm_start, options.max_states) = (self.journal.clone(), old, self.max_states);
         (options.framing, options.seed, options.limits) = (target.framing(), target.seed(self.seed), console.limits);
 
+        options.max_steps = self.steps;
         if self.prefix_closed && !options.is_dfa {
             let error = Diagnostic::error("--prefix-closed is for a DFA");
             return Err(error.with_help("for a Mealy machine, name the output with --sink").into());
@@ -188,6 +195,9 @@ pub fn stopped(error: LearnError, options: &LearnOptions, console: &mut Console)
             let help = "bound what the system counts with a mapper, or raise --max-states";
             return Err(diagnostic.with_severity(quiesco::Severity::Limit).with_help(help).into());
         }
+        LearnError::TooManySteps { .. } => {
+            return Err(diagnostic.with_severity(quiesco::Severity::Limit).with_help("raise --steps").into());
+        }
         LearnError::System(error) => return Err(error.into()),
         LearnError::Limit(limit) => return Err(limit.into()),
         LearnError::Suite(quiesco::GenError::TooLarge { .. }) => {
@@ -200,4 +210,37 @@ pub fn stopped(error: LearnError, options: &LearnOptions, console: &mut Console)
     let mut json = json;
     json["error"] = json!(diagnostic.message);
     Ok(Report { status: Status::Failure, text, json })
+}
+
+/// Adds what has changed since the model of a warm start.
+pub fn add_changes(report: &mut Report, all: &[Change], options: &LearnOptions) {
+    if let Some(old) = &options.warm_start {
+        let change = |change: &Change| json!({ "inputs": change.inputs, "state": change.state, "old": change.old, "new": change.new });
+        report.json["changes"] = all.iter().map(change).collect::<Value>();
+        report.text += &changes(all, old, options);
+    }
+}
+
+fn changes(changes: &[Change], old: &Model, options: &LearnOptions) -> String {
+    let before = inputs_of(old);
+    let only =
+        |own: &[String], other: &[String]| own.iter().filter(|name| !other.contains(name)).cloned().collect::<Vec<_>>();
+    let inputs =
+        [("new inputs", only(&options.alphabet, &before)), ("inputs left out", only(&before, &options.alphabet))];
+    let inputs = text::table(inputs.iter().filter(|row| !row.1.is_empty()).map(|row| (row.0, text::list(&row.1))));
+    if changes.is_empty() {
+        return format!("no output has changed\n{inputs}");
+    }
+    let mut rows = vec![["state", "was", "is now", "after"].map(str::to_owned)];
+    rows.extend(changes.iter().take(SHOWN_CHANGES).map(|change| {
+        let inputs = text::word(change.inputs.iter().filter(|input| !input.is_empty()));
+        [text::name(&change.state), text::name(&change.old), text::name(&change.new), inputs]
+    }));
+    let more = if changes.len() > SHOWN_CHANGES { "  --json lists them all\n" } else { "" };
+    let heading = format!(
+        "{} from the model of {}",
+        text::count(changes.len(), "change"),
+        text::count(old.state_count(), "state")
+    );
+    format!("{heading}:\n{}{more}{inputs}", text::columns(&rows))
 }

@@ -7,6 +7,7 @@ mod console;
 mod convert;
 mod draw;
 mod generate;
+mod hunt;
 mod infer;
 mod info;
 mod learn;
@@ -65,6 +66,7 @@ enum Command {
     Learn(learn::Learn),
     Infer(infer::Infer),
     Verify(verify::Verify),
+    Hunt(hunt::Hunt),
     Compose(compose::Compose),
 }
 
@@ -85,6 +87,7 @@ pub fn main() -> ExitCode {
         Command::Learn(command) => command.run(&mut console),
         Command::Infer(command) => command.run(&mut console),
         Command::Verify(command) => command.run(&mut console),
+        Command::Hunt(command) => command.run(&mut console),
         Command::Compose(command) => command.run(&mut console),
     };
     console.finish(outcome)

@@ -11,19 +11,19 @@ mod outcome;
 mod wire;
 
 use quiesco_automata::format::Diagnostic;
-use quiesco_automata::{Mealy, Model, OutputId, StateId};
+use quiesco_automata::{InputId, Mealy, Model, OutputId, StateId};
 use quiesco_runner::System;
 
 pub use filters::Filters;
 pub(crate) use oracle::{Halt, Oracle};
 pub use outcome::{Change, Effort, Evidence, LearnError, LearnMethod, LearnOptions, Learned, Watcher};
+pub(crate) use wire::REFUSED;
 
 use crate::probed;
 use crate::table::Table;
 use crate::tree::Node;
 use equivalence::Tester;
 use lsharp::LSharp;
-use wire::REFUSED;
 
 /// Learns the Mealy machine or the DFA of `system`.
 pub fn learn(system: &mut dyn System, options: &LearnOptions) -> Result<Learned, LearnError> {
@@ -156,6 +156,12 @@ impl<'a> Learning<'a> {
             this.tester.test(&mut this.oracle, machine, this.options)
         })?;
         Ok(verdict.and_then(|verdict| verdict.map_err(|node| self.refuted = Some((machine.clone(), node))).ok()))
+    }
+
+    /// Runs `word`, and tells whether the system answers as `machine` does. If not, the next hypothesis is another.
+    pub fn agrees(&mut self, machine: &Mealy, word: &[InputId]) -> Result<bool, Halt> {
+        self.refuted = self.oracle.test(machine, word)?.map(|node| (machine.clone(), node));
+        Ok(self.refuted.is_none())
     }
 
     pub fn changes(&self, machine: &Mealy) -> Vec<Change> {

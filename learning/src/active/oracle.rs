@@ -39,6 +39,7 @@ pub(crate) struct Oracle<'a> {
     pub budget: Budget,
     pub seed: u64,
     max_states: usize,
+    max_steps: u64,
     deductions: Option<Deductions>,
     journal: Option<Journal>,
     /// Where the system is, if that is known. A query that goes on from there needs no reset.
@@ -71,6 +72,7 @@ impl<'a> Oracle<'a> {
             budget: Budget::new(options.limits),
             seed: journal.as_ref().map_or(options.seed, |journal| journal.seed),
             max_states: options.max_states,
+            max_steps: options.max_steps.unwrap_or(u64::MAX),
             position: None,
             dissent: HashMap::new(),
             paid: 0,
@@ -167,6 +169,10 @@ impl<'a> Oracle<'a> {
     ) -> Result<(Replay, Option<OutputId>), Halt> {
         let mut attempts = 0;
         loop {
+            self.budget.check_time()?;
+            if self.wire.effort.symbols >= self.max_steps {
+                return Err(LearnError::TooManySteps { limit: self.max_steps }.into());
+            }
             let is_on_the_way = |at: Node| at == node || at < node && self.tree.path(node).contains(&at);
             if !self.position.is_some_and(is_on_the_way) {
                 self.finish()?;

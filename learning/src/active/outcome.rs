@@ -48,6 +48,8 @@ pub struct LearnOptions {
     pub warm_start: Option<Model>,
     /// The most states.
     pub max_states: usize,
+    /// No query starts after this many inputs.
+    pub max_steps: Option<u64>,
     /// What the output of a step is.
     pub framing: Framing,
     /// Fixes all random choices. A journal that is resumed keeps its own.
@@ -71,6 +73,7 @@ impl Default for LearnOptions {
             journal: None,
             warm_start: None,
             max_states: 5000,
+            max_steps: None,
             framing: Framing::default(),
             seed: 0,
             limits: Limits::default(),
@@ -214,6 +217,13 @@ pub enum LearnError {
         depth: usize,
         /// The last few of those.
         last: Vec<String>,
+    },
+    /// The system was given [`LearnOptions::max_steps`] inputs.
+    #[error("the budget of {limit} inputs is spent")]
+    #[non_exhaustive]
+    TooManySteps {
+        /// The limit.
+        limit: u64,
     },
     /// A limit was reached.
     #[error(transparent)]

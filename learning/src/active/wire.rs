@@ -10,7 +10,7 @@ use super::{Effort, LearnOptions};
 use crate::probed;
 
 /// The output that stands for an input that was not accepted.
-pub(super) const REFUSED: &str = "(refused)";
+pub(crate) const REFUSED: &str = "(refused)";
 
 /// Outputs, numbered as they appear.
 #[derive(Default)]

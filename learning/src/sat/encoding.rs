@@ -11,7 +11,7 @@ struct Clock(Budget);
 
 impl Callbacks for Clock {
     fn terminate(&mut self) -> bool {
-        self.0.time_left().is_some_and(|left| left.is_zero())
+        self.0.check_time().is_err()
     }
 }
 
@@ -99,10 +99,7 @@ pub(super) fn solve(partial: &Mealy, states: usize, mut budget: Budget) -> Resul
     match solver.solve() {
         Some(true) => {}
         Some(false) => return Ok(None),
-        None => {
-            let late = limits.time.filter(|_| Clock(budget).terminate());
-            return Err(late.map_or(LimitReached::Search(limits.search), LimitReached::Time).into());
-        }
+        None => return Err(budget.check_time().err().unwrap_or(LimitReached::Search(limits.search)).into()),
     }
     let chosen = |choices: &[i32]| choices.iter().position(|&choice| solver.value(choice) != Some(false));
     let (inputs, outputs) = (partial.input_names().to_vec(), partial.output_names().to_vec());

@@ -72,6 +72,8 @@ pub enum Test<'a> {
     Word(Vec<(&'a str, &'a str)>),
     /// A strategy that reacts to the outputs of a system.
     Adaptive(&'a AdaptiveTest),
+    /// The inputs and outputs of a run that must not happen. The test fails if the system gives all those outputs.
+    Forbidden(Vec<(&'a str, &'a str)>),
 }
 
 /// How large a suite is.
@@ -111,6 +113,7 @@ pub(crate) enum Body {
     /// Tests as a file has them, with the names of its inputs and outputs.
     Listed([Vec<String>; 2], Vec<Vec<(InputId, OutputId)>>),
     Adaptive(Vec<AdaptiveTest>),
+    Forbidden(Vec<Vec<(String, String)>>),
 }
 
 /// Tests, with their specification and their guarantee.
@@ -189,6 +192,11 @@ impl Suite {
         Self { method: "given".to_owned(), ..Self::new(Body::Listed(names, vec![test])) }
     }
 
+    /// The suite that fails a system if it repeats one of these runs, each of inputs with their outputs.
+    pub fn forbidding(runs: Vec<Vec<(String, String)>>) -> Self {
+        Self { method: "given".to_owned(), ..Self::new(Body::Forbidden(runs)) }
+    }
+
     /// The name of the method that made the suite.
     pub fn method(&self) -> &str {
         &self.method
@@ -236,6 +244,9 @@ impl Suite {
                     .map(|test| Test::Word(test.iter().map(|step| (&*inputs[step.0], &*outputs[step.1])).collect())),
             ),
             Body::Adaptive(tests) => Box::new(tests.iter().map(Test::Adaptive)),
+            Body::Forbidden(runs) => {
+                Box::new(runs.iter().map(|run| Test::Forbidden(run.iter().map(|step| (&*step.0, &*step.1)).collect())))
+            }
         };
         tests
     }
@@ -249,7 +260,7 @@ impl Suite {
 impl Size {
     fn with(self, test: &Test<'_>) -> Self {
         let symbols = match test {
-            Test::Word(steps) => steps.len(),
+            Test::Word(steps) | Test::Forbidden(steps) => steps.len(),
             Test::Adaptive(test) => test.nodes.iter().filter(|node| node.verdict.is_none()).count(),
         };
         Self { tests: self.tests + 1, symbols: self.symbols + symbols }

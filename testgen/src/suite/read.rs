@@ -22,6 +22,7 @@ struct Line<'a> {
     #[serde(borrow)]
     outputs: Option<Vec<Name<'a>>>,
     nodes: Option<Vec<TestNode>>,
+    forbidden: Option<Vec<(String, String)>>,
     #[serde(default)]
     end: bool,
     tests: Option<usize>,
@@ -135,13 +136,13 @@ fn read_json(
     }
     let header: Header = parse(name, &first)?;
     let (mut names, mut words, mut graphs) = ([Interner::default(), Interner::default()], Vec::new(), Vec::new());
-    let mut ended = false;
+    let (mut runs, mut ended) = (Vec::new(), false);
     for line in lines {
         let line = line?;
         match parse(name, &line)? {
             _ if ended => return Err(error(&line, "this line follows the end marker".to_owned())),
             Line { inputs: Some(inputs), outputs: Some(outputs), .. }
-                if inputs.len() == outputs.len() && graphs.is_empty() =>
+                if inputs.len() == outputs.len() && graphs.is_empty() && runs.is_empty() =>
             {
                 let mut number = |side: usize, name: &Name<'_>| names[side].intern(name.0.as_bytes());
                 words.push(
@@ -152,14 +153,15 @@ fn read_json(
                         .collect(),
                 );
             }
-            Line { nodes: Some(nodes), .. } if words.is_empty() => {
+            Line { forbidden: Some(run), .. } if words.is_empty() && graphs.is_empty() => runs.push(run),
+            Line { nodes: Some(nodes), .. } if words.is_empty() && runs.is_empty() => {
                 graphs.push(AdaptiveTest { nodes });
                 if !graphs.last().is_some_and(AdaptiveTest::is_well_formed) {
                     return Err(error(&line, "a test needs a node, and each edge must lead to a later one".to_owned()));
                 }
             }
             Line { end: true, tests, .. } => {
-                let found = words.len() + graphs.len();
+                let found = words.len() + graphs.len() + runs.len();
                 if found == 0 {
                     return Err(error(&line, "the suite has no test".to_owned()));
                 } else if tests != Some(found) {
@@ -192,7 +194,9 @@ fn read_json(
             .map_err(|cause| error(&first, cause))?,
         specification: specification.transpose()?.map(|loaded| loaded.model),
         hints: header.proof,
-        ..Suite::new(if graphs.is_empty() {
+        ..Suite::new(if !runs.is_empty() {
+            Body::Forbidden(runs)
+        } else if graphs.is_empty() {
             Body::Listed(names.map(|names| names.strings()), words)
         } else {
             Body::Adaptive(graphs)

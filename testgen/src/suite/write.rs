@@ -38,6 +38,7 @@ impl Suite {
             line.push(b'\n');
             match test {
                 Test::Adaptive(test) => serde_json::to_writer(&mut line, test)?,
+                Test::Forbidden(steps) => serde_json::to_writer(&mut line, &serde_json::json!({ "forbidden": steps }))?,
                 Test::Word(steps) => {
                     line.extend(b"{\"inputs\":[");
                     strings(&mut line, steps.iter().map(|step| step.0), is_plain)?;
