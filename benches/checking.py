@@ -40,7 +40,7 @@ def beside_merc(ratios: list[float]) -> Iterator[list[str]]:
 
 def main() -> None:
     build()
-    build(ROOT / "benches")
+    build(ROOT / "benches", "merc")
     ratios: list[float] = []
     table(["Pair", "quiesco", "merc", "Speed-up", "uioco / traces"], beside_merc(ratios))
     print(f"Geometric mean of the speed-ups: {geometric_mean(ratios):.1f}×.")

@@ -60,8 +60,9 @@ def fastest(*command: Word, times: int = 3, timeout: float = 600) -> Run:
     return min(runs, key=lambda one: one.seconds)
 
 
-def build(folder: Path = ROOT) -> None:
-    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=folder, check=True)
+def build(folder: Path = ROOT, binary: str = "quiesco") -> None:
+    features = ["--features", "merc"] if binary == "merc" else []
+    subprocess.run(["cargo", "build", "--release", "--quiet", "--bin", binary, *features], cwd=folder, check=True)
     WORK.mkdir(parents=True, exist_ok=True)
 
 

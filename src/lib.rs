@@ -22,9 +22,9 @@ pub use quiesco_automata::{
 };
 pub use quiesco_games::{LimitReached, Limits};
 pub use quiesco_learning::{
-    Breach, Change, Contract, ContractHunt, ContractOptions, Effort, Evidence, Filters, Hunt, HuntOptions, InferMethod,
-    InferOptions, LearnError, LearnMethod, LearnOptions, Learned, Sample, SampleFormat, Sighting, Watcher, hunt,
-    hunt_contract, infer, learn,
+    AssumeMethod, Assumption, Breach, Change, Contract, ContractHunt, ContractOptions, Effort, Evidence, Filters, Hunt,
+    HuntOptions, InferMethod, InferOptions, LearnError, LearnMethod, LearnOptions, Learned, Queries, Sample,
+    SampleFormat, Separation, Sighting, Watcher, assume, hunt, hunt_contract, infer, learn, separate,
 };
 pub use quiesco_relations::{
     CheckError, CheckOptions, Clash, Comparison, Completion, ComposeError, Composition, Counterexample,

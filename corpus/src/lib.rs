@@ -2,6 +2,7 @@
 //!
 //! This crate is an internal part of `quiesco`. Depend on that crate, whose interface is stable.
 
+pub mod examples;
 #[cfg(feature = "random")]
 pub mod random;
 

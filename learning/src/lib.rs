@@ -8,6 +8,7 @@ mod numeric;
 mod passive;
 mod probed;
 mod sat;
+mod separating;
 pub mod table;
 mod tree;
 
@@ -15,3 +16,4 @@ pub use active::{Change, Effort, Evidence, Filters, LearnError, LearnMethod, Lea
 pub use hunt::{Hunt, HuntOptions, Sighting, hunt};
 pub use numeric::{Breach, Contract, ContractHunt, ContractOptions, hunt_contract};
 pub use passive::{InferMethod, InferOptions, Sample, SampleFormat, infer};
+pub use separating::{AssumeMethod, Assumption, Queries, Separation, assume, separate};

@@ -125,7 +125,7 @@ pub struct ModelOutput {
     pub output: PathBuf,
     /// Its format, in place of its extension's
     #[arg(long, value_name = "FORMAT")]
-    to: Option<Format>,
+    pub to: Option<Format>,
 }
 
 impl ModelOutput {

@@ -1,8 +1,11 @@
 //! The binary, as scripts and people use it.
 
 mod check;
+mod learning;
+mod manual;
 mod models;
 mod pictures;
+mod servers;
 mod suites;
 mod systems;
 

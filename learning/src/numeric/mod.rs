@@ -128,15 +128,20 @@ pub fn hunt_contract(
         let value = answer.clone().and_then(|answer| contract.outputs_of(&answer)).and_then(|outputs| {
             let variables: Vec<Interval> = inputs.iter().chain(&outputs).map(|&number| Interval::of(number)).collect();
             let value = contract.postcondition.evaluate(&variables, |_| None, &mut values);
-            if value.truth == Some(false) { Err("the postcondition does not hold".to_owned()) } else { Ok(value) }
+            if value.truth == Some(false) {
+                Err("the postcondition does not hold".to_owned())
+            } else {
+                Ok((value, outputs))
+            }
         });
-        let margin = match value {
+        let (margin, noise) = match value {
             Err(cause) => {
                 return Ok(ContractHunt { breach: Some(Breach { inputs, answer: answer.ok(), cause }), ..hunt });
             }
-            Ok(value) => {
+            Ok((value, outputs)) => {
                 hunt.undecided += u64::from(value.truth.is_none());
-                value.range.middle()
+                let size: f64 = outputs.iter().map(|output| output.abs()).sum();
+                (value.range.middle(), value.range.1 - value.range.0 + f64::EPSILON * size)
             }
         };
         if margin.is_finite() && hunt.closest.as_ref().is_none_or(|closest| margin < closest.0) {
@@ -146,6 +151,7 @@ pub fn hunt_contract(
             place,
             terms: chooser.terms.iter().map(|&term| values[term].range.middle()).collect(),
             margin,
+            noise,
         });
     }
     Ok(hunt)

@@ -19,6 +19,8 @@ pub(super) struct Point {
     /// The value of each smooth term.
     pub terms: Vec<f64>,
     pub margin: f64,
+    /// How much of the margin rounding can explain.
+    pub noise: f64,
 }
 
 pub(super) fn distance(first: &[f64], second: &[f64]) -> f64 {
@@ -101,10 +103,13 @@ impl Piece {
             })
             .collect();
         let rows = DMatrix::from_fn(rows.len(), rows[0].len(), |row, column| rows[row][column] * weights[row]);
-        let is_lowest =
-            close.iter().all(|near| near.1.margin >= own.margin) && close.iter().any(|near| near.1.margin > own.margin);
+        let is_lowest = close.iter().all(|near| near.1.margin >= own.margin)
+            && close.iter().any(|near| near.1.margin > own.margin + own.noise + near.1.noise);
         let mut piece =
             Self { reach, radius, misfit: 0.0, risk: 0.0, is_lowest, worst: (own.margin, own.place.clone()) };
+        if near.iter().all(|near| (near.1.margin - own.margin).abs() <= own.noise + near.1.noise) {
+            return piece;
+        }
         let mut polynomials = Vec::new();
         for term in 0..terms.len() {
             let values: Vec<f64> = near.iter().map(|near| near.1.terms[term]).collect();

@@ -1,0 +1,72 @@
+//! The examples that `quiesco example` writes.
+
+/// Some files, and what to do with them.
+#[derive(Clone, Copy, Debug)]
+pub struct Example {
+    /// Its name.
+    pub name: &'static str,
+    /// What it shows.
+    pub about: &'static str,
+    /// Each file's name and text.
+    pub files: &'static [(&'static str, &'static str)],
+    /// Commands to try.
+    pub commands: &'static [&'static str],
+}
+
+macro_rules! files {
+    ($folder:literal: $($name:literal),*) => {
+        &[$(($name, include_str!(concat!("../models/", $folder, "/", $name)))),*]
+    };
+}
+
+/// Every example.
+pub const EXAMPLES: &[Example] = &[
+    Example {
+        name: "upload",
+        about: "an interface automaton, two models that implement it, and a program",
+        files: files!("upload": "spec.dot", "good.dot", "faulty.dot", "server.sh"),
+        commands: &["check faulty.dot spec.dot", "test spec.dot --exec 'sh server.sh' --quiet-line ."],
+    },
+    Example {
+        name: "safe",
+        about: "a program to learn as a Mealy machine, and requirements for it",
+        files: files!("safe": "safe.sh", "safe.ltl"),
+        commands: &[
+            "learn --exec 'sh safe.sh' --alphabet left,right,pull -o safe.dot",
+            "hunt --exec 'sh safe.sh' --alphabet left,right,pull --ltl safe.ltl",
+        ],
+    },
+    Example {
+        name: "four-states",
+        about: "a small Mealy machine, for suites and checking sequences",
+        files: files!("mealy": "four-states.dot"),
+        commands: &["gen four-states.dot --extra-states 1 -o suite.jsonl", "sequence four-states.dot --to text"],
+    },
+    Example {
+        name: "pipeline",
+        about: "a row of buffers and a queue, in FSP",
+        files: files!("fsp": "pipeline.lts"),
+        commands: &["check 'pipeline.lts:PIPELINE(4)' 'pipeline.lts:QUEUE(4)' -r traces"],
+    },
+    Example {
+        name: "redis",
+        about: "a specification and mappers for a Redis server",
+        files: files!("redis": "spec.lts", "list.toml", "transactions.toml"),
+        commands: &[
+            "test spec.lts --connect 6379 --map list.toml --quiet-after 50ms",
+            "learn --connect 6379 --map transactions.toml -o redis.dot",
+        ],
+    },
+    Example {
+        name: "sip",
+        about: "a mapper for call ids and sequence numbers",
+        files: files!("sip": "mapper.toml"),
+        commands: &[],
+    },
+    Example {
+        name: "newton",
+        about: "a square root with a planted fault, and its contract",
+        files: files!("newton": "sqrt.py", "contract.toml"),
+        commands: &["hunt --exec 'python3 sqrt.py' --contract contract.toml"],
+    },
+];
