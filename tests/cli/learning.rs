@@ -12,9 +12,10 @@ fn a_live_system_is_learned_and_the_journal_answers_the_next_run() {
     assert_eq!((&learned["states"], &learned["extra_states"]), (&json!(4), &json!(1)));
     folder.run("check m.dot four-states.dot").says(0, "holds");
     let again = folder
-        .run("learn --exec false --warm-start m.dot --journal j.jsonl -o n.dot")
+        .run("learn --exec false --alphabet x,y --journal j.jsonl -o n.dot")
         .says(0, "complete for 1 extra state");
-    assert!(again.out.contains("0 resets") && again.out.contains("no output has changed"));
+    assert!(again.out.contains("0 resets"));
+    folder.run(&format!("learn {LIVE} --warm-start m.dot -o n.dot")).says(0, "no output has changed");
     assert_eq!(folder.run("infer j.jsonl -m exact -o i.dot --json").json(0)["states"], 4);
     folder.run("learn --exec cat -o m.dot").says(2, "--alphabet");
     folder.run(&format!("learn {LIVE} -o no/m.dot")).says(2, "no folder");

@@ -108,9 +108,14 @@ impl Deductions {
         self.is_dfa && input == PROBE && node != ROOT
     }
 
+    /// Whether `input` must get the output of `node` again.
+    pub fn repeats(&self, tree: &Tree, node: Node, input: InputId) -> bool {
+        self.is_idle(input, node) || node != ROOT && self.sinks.contains(&tree.output(node))
+    }
+
     /// The last output of `word`, which is `node` and one more input.
     pub fn deduce(&self, tree: &Tree, node: Node, word: &[InputId], wire: &mut Wire<'_>) -> Option<OutputId> {
-        if self.is_idle(*word.last()?, node) || node != ROOT && self.sinks.contains(&tree.output(node)) {
+        if self.repeats(tree, node, *word.last()?) {
             return Some(tree.output(node));
         }
         self.renamings.iter().find_map(|(renaming, inputs)| {

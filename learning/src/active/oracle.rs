@@ -113,7 +113,11 @@ impl<'a> Oracle<'a> {
     }
 
     /// Makes sure that the output of `node` was seen twice, unless the system is a model.
-    pub fn confirm(&mut self, node: Node) -> Result<(), Halt> {
+    pub fn confirm(&mut self, mut node: Node) -> Result<(), Halt> {
+        let tree = &self.tree;
+        while self.deductions.as_ref().is_some_and(|known| known.repeats(tree, tree.parent(node), tree.input(node))) {
+            node = tree.parent(node);
+        }
         if self.wire.is_steady() { Ok(()) } else { self.witness(node, 2) }
     }
 

@@ -73,13 +73,13 @@ impl Verifier {
         let moves = |(state, own): (StateId, State), next: &mut Vec<_>, budget: &mut Budget| {
             for &Edge { label, target } in rows.row(state) {
                 if label == LabelId::TAU {
-                    next.push((label, Debts::MAX, (target, own)));
+                    next.push(((state, label), Debts::MAX, (target, own)));
                 } else {
                     next.extend(
                         buchi
                             .next(own, letters[label], budget)?
                             .iter()
-                            .map(|&(own, debts)| (label, debts, (target, own))),
+                            .map(|&(own, debts)| ((state, label), debts, (target, own))),
                     );
                 }
             }
@@ -90,28 +90,30 @@ impl Verifier {
         let Some(found) = lasso::search((self.automaton.initial(), START), moves, is_won, &mut budget)? else {
             return Ok(None);
         };
-        let labels = |moves: Vec<LabelId>| {
-            moves.into_iter().filter(|&id| id != LabelId::TAU).map(|id| alphabet[id].clone()).collect()
+        let lasso::Lasso { prefix, cycle } = tidied(found, self.is_mealy);
+        let labels = |moves: Vec<Move>| {
+            moves.into_iter().filter(|step| step.1 != LabelId::TAU).map(|step| alphabet[step.1].clone()).collect()
         };
-        Ok(Some(Lasso { prefix: labels(found.prefix), cycle: labels(found.cycle) }.tidied(self.is_mealy)))
+        Ok(Some(Lasso { prefix: labels(prefix), cycle: labels(cycle) }))
     }
 }
 
-impl Lasso {
-    /// The same run with its shortest cycle and prefix, in whole steps.
-    fn tidied(mut self, is_mealy: bool) -> Self {
-        let repeats = |period: &usize| self.cycle.chunks(*period).all(|chunk| *chunk == self.cycle[..*period]);
-        self.cycle.truncate((1..self.cycle.len()).find(repeats).unwrap_or(self.cycle.len()));
-        while !self.cycle.is_empty() && self.prefix.last() == self.cycle.last() {
-            self.prefix.pop();
-            self.cycle.rotate_right(1);
-        }
-        if is_mealy && self.prefix.len() % 2 == 1 {
-            self.prefix.extend(self.cycle.first().cloned());
-            self.cycle.rotate_left(1);
-        }
-        self
+/// A state of the model, and the label that leaves it.
+type Move = (StateId, LabelId);
+
+/// The same run of the model with its shortest cycle and prefix, in whole steps. The product may need longer ones.
+fn tidied(lasso::Lasso { mut prefix, mut cycle }: lasso::Lasso<Move>, is_mealy: bool) -> lasso::Lasso<Move> {
+    let repeats = |period: &usize| cycle.chunks(*period).all(|chunk| *chunk == cycle[..*period]);
+    cycle.truncate((1..cycle.len()).find(repeats).unwrap_or(cycle.len()));
+    while !cycle.is_empty() && prefix.last() == cycle.last() {
+        prefix.pop();
+        cycle.rotate_right(1);
     }
+    if is_mealy && prefix.len() % 2 == 1 {
+        prefix.push(cycle[0]);
+        cycle.rotate_left(1);
+    }
+    lasso::Lasso { prefix, cycle }
 }
 
 impl Formula {
