@@ -47,7 +47,12 @@ def samples() -> Iterator[list[str]]:
         path = SHARED / "data/samples" / row["file"]
         ours = fastest(QUIESCO, "infer", path, "-m", "exact", "-o", WORK / "inferred.dot", "--json")
         published = f"{float(row['DFAMiner_seconds_as_published']):.0f} s"
-        yield [row["file"], f"{ours.json()['states']} / {row['minimal_dfa_states']}", f"{ours.seconds:.3f} s", published]
+        yield [
+            row["file"],
+            f"{ours.json()['states']} / {row['minimal_dfa_states']}",
+            f"{ours.seconds:.3f} s",
+            published,
+        ]
 
 
 def main() -> None:
@@ -57,7 +62,9 @@ def main() -> None:
     heads = ["Model", "States", "Cost with a teacher", "CPU time", "Right by tests alone", "Median cost of that"]
     table(heads, protocols(WORK / "venv/bin/python"))
     large = learn(SHARED / "data/mealy/esm/esm-0.dot", "--teacher", "exact")
-    print(f"esm-0, {large.json()['states']} states, with a teacher: {large.seconds:.0f} s, at a cost of {cost(large):,}.")
+    print(
+        f"esm-0, {large.json()['states']} states, with a teacher: {large.seconds:.0f} s, at a cost of {cost(large):,}."
+    )
     table(["Sample", "States, found / known", "exact", "DFAMiner, as published"], samples())
 
 

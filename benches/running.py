@@ -15,7 +15,9 @@ def main() -> None:
     if piped.status != 0:
         raise SystemExit("the echo server failed its test")
     rates = [f"{STEPS / one.seconds:,.0f}" for one in (piped, bare)]
-    print(f"Over a pipe: {rates[0]} round trips a second, {bare.seconds / piped.seconds:.2f}× a bare loop's {rates[1]}.")
+    print(
+        f"Over a pipe: {rates[0]} round trips a second, {bare.seconds / piped.seconds:.2f}× a bare loop's {rates[1]}."
+    )
     models = ROOT / "corpus/models/upload"
     rows = []
     for steps in (2_000_000, 10_000_000):

@@ -54,7 +54,16 @@ impl Table {
     }
 
     /// Fills the table, and adds states until each transition has the row of one.
-    pub fn close<E>(&mut self, mut value: impl FnMut(&[InputId]) -> Result<u32, E>) -> Result<(), E> {
+    pub fn close<E>(&mut self, value: impl FnMut(&[InputId]) -> Result<u32, E>) -> Result<(), E> {
+        self.close_within(usize::MAX, value)
+    }
+
+    /// As [`close`](Self::close), but it stops, unclosed, once there are more than `most` states.
+    pub fn close_within<E>(
+        &mut self,
+        most: usize,
+        mut value: impl FnMut(&[InputId]) -> Result<u32, E>,
+    ) -> Result<(), E> {
         let Self { inputs, suffixes, short, long } = self;
         let mut fill = |word: &[InputId], row: &mut Vec<u32>| {
             for suffix in &suffixes[row.len()..] {
@@ -68,7 +77,7 @@ impl Table {
             states.insert(row.clone(), StateId::new(state));
         }
         let mut cell = 0;
-        while cell < short.len() * *inputs {
+        while cell < short.len() * *inputs && short.len() <= most {
             long.resize(long.len().max(cell + 1), Default::default());
             let word = [&short[cell / *inputs].0[..], &[InputId::new(cell % *inputs)]].concat();
             let (row, target) = &mut long[cell];

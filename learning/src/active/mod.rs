@@ -54,8 +54,7 @@ trait Learner {
 
 impl Learner for Table {
     fn hypothesis(&mut self, oracle: &mut Oracle<'_>) -> Result<Mealy, Halt> {
-        // No word of a row is longer than the table has states, which bounds a closure that would never end.
-        self.close(|word| oracle.check_size(word.len() / 8, word).and_then(|()| oracle.last_output(word)))?;
+        self.close_within(oracle.max_states, |word| oracle.last_output(word))?;
         oracle.grown(self.states(), self.access(StateId::new(self.states() - 1)))?;
         Ok(oracle.machine(self.states(), |_, state, input| {
             (OutputId::new(self.value(state, input.index()) as usize), self.next(state, input))
@@ -153,7 +152,9 @@ impl<'a> Learning<'a> {
                     return Ok(Err(node));
                 }
             }
-            this.tester.test(&mut this.oracle, machine, this.options)
+            let verdict = this.tester.test(&mut this.oracle, machine, this.options)?;
+            // Others may have asked words since the hypothesis was made.
+            Ok(verdict.and_then(|evidence| this.oracle.tree.contradiction(machine).map_or(Ok(evidence), Err)))
         })?;
         Ok(verdict.and_then(|verdict| verdict.map_err(|node| self.refuted = Some((machine.clone(), node))).ok()))
     }

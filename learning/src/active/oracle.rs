@@ -38,7 +38,7 @@ pub(crate) struct Oracle<'a> {
     pub wire: Wire<'a>,
     pub budget: Budget,
     pub seed: u64,
-    max_states: usize,
+    pub max_states: usize,
     max_steps: u64,
     deductions: Option<Deductions>,
     journal: Option<Journal>,
@@ -280,10 +280,7 @@ impl<'a> Oracle<'a> {
     /// Notes that the learner has this many `states`, the last of which `access` reaches.
     pub fn grown(&mut self, states: usize, access: &[InputId]) -> Result<(), Halt> {
         self.wire.effort.states = states;
-        self.check_size(states, access)
-    }
 
-    pub fn check_size(&self, states: usize, access: &[InputId]) -> Result<(), Halt> {
         if states <= self.max_states {
             return Ok(());
         }

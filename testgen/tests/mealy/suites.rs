@@ -27,7 +27,7 @@ fn all_are_complete(spec: &Mealy, extra_states: usize) {
 
 #[test]
 fn every_method_is_complete() {
-    forall(200, (|table: Table<6>| all_are_complete(&machine(&table.dot()), 0)) as fn(_));
+    forall(300, (|table: Table<5>| all_are_complete(&machine(&table.dot()), 0)) as fn(_));
 }
 
 #[test]
