@@ -56,6 +56,7 @@ impl Model {
             Format::Aut => aut::write(self, out),
             Format::Dot => dot::write(self, out),
             Format::Mermaid => mermaid::write(self, out),
+            Format::Era | Format::OneClock => Err(refuse(format!("{format} is a format for timed automata only"))),
             _ => Err(refuse(format!("{format} can be read but not written; choose aut, dot or mermaid"))),
         }
     }
@@ -112,6 +113,12 @@ impl ReadOptions {
             Format::GraphMl => graphml::read,
             Format::Mermaid => mermaid::read,
             Format::Markdown => mermaid::read_markdown,
+            Format::Era | Format::OneClock => {
+                let error = Diagnostic::error(format!("{name} looks like a timed automaton, which does not fit here"));
+                return Err(error.with_help(format!(
+                    "check, info, draw, convert, simulate and learn --timed take those; from a pipe, add --from {format}"
+                )));
+            }
         };
         let text = file::read_text(name, reader)?;
         let model = parse(Source::new(name, &text), self, &mut warnings)?;

@@ -25,9 +25,13 @@ pub enum Format {
     Mermaid,
     /// Such a diagram in a code block of a Markdown file, `.md`. Read only.
     Markdown,
+    /// The lines of an event-recording automaton, usually `.txt`. For timed automata only.
+    Era,
+    /// The JSON of a one-clock automaton. For timed automata only.
+    OneClock,
 }
 
-const NAMES: &str = "aut, dot, kiss2, fsp, graphml, mermaid and markdown";
+const NAMES: &str = "aut, dot, kiss2, fsp, graphml, mermaid, markdown, era and one-clock";
 
 impl Format {
     /// The format that the extension of `path` stands for, in any letter case and before a `.gz`.
@@ -36,7 +40,8 @@ impl Format {
     }
 
     /// The format whose keyword starts the text, for a pipe, which has no extension.
-    pub(super) fn announced_by(head: &[u8]) -> Option<Self> {
+    #[doc(hidden)]
+    pub fn announced_by(head: &[u8]) -> Option<Self> {
         let keywords = [
             ("des", Self::Aut),
             ("digraph", Self::Dot),
@@ -44,6 +49,9 @@ impl Format {
             (".i", Self::Kiss2),
             ("<", Self::GraphMl),
             ("stateDiagram", Self::Mermaid),
+            ("event:", Self::Era),
+            ("location:", Self::Era),
+            ("{", Self::OneClock),
         ];
         let found = keywords.iter().find(|(word, _)| head.trim_ascii_start().starts_with(word.as_bytes()));
         found.map(|&(_, format)| format)
@@ -66,6 +74,8 @@ impl fmt::Display for Format {
             Self::GraphMl => "graphml",
             Self::Mermaid => "mermaid",
             Self::Markdown => "markdown",
+            Self::Era => "era",
+            Self::OneClock => "one-clock",
         })
     }
 }
@@ -82,6 +92,8 @@ impl FromStr for Format {
             "graphml" => Ok(Self::GraphMl),
             "mermaid" | "mmd" => Ok(Self::Mermaid),
             "markdown" | "md" => Ok(Self::Markdown),
+            "era" => Ok(Self::Era),
+            "one-clock" => Ok(Self::OneClock),
             _ => Err(format!("the formats are {NAMES}")),
         }
     }

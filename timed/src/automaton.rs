@@ -1,0 +1,270 @@
+//! The two kinds of timed automata, in one table. They differ only in which clock a transition resets.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::ops::Range;
+use std::str::FromStr;
+
+use quiesco_automata::{Alphabet, Automaton, Dfa, Edge, Label, Role, Rows, StateId};
+
+use crate::guard::Guard;
+use crate::time::Step;
+use crate::{Time, TimedWord};
+
+/// A class of deterministic timed automata.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TimedKind {
+    /// An event-recording automaton. Each event has a clock, which starts at zero and which that event resets.
+    Era,
+    /// An automaton with one clock, which each transition resets or keeps.
+    OneClock,
+}
+
+impl TimedKind {
+    #[doc(hidden)]
+    pub fn described(self) -> &'static str {
+        match self {
+            Self::Era => "an event-recording automaton",
+            Self::OneClock => "a one-clock automaton",
+        }
+    }
+}
+
+impl fmt::Display for TimedKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.format().fmt(f)
+    }
+}
+
+impl FromStr for TimedKind {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        name.parse().ok().and_then(Self::of_format).ok_or_else(|| "the kinds are era and one-clock".to_owned())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Transition {
+    pub source: usize,
+    pub event: usize,
+    pub guard: Guard,
+    /// The clock that is set to zero.
+    pub reset: Option<usize>,
+    pub target: usize,
+}
+
+/// A deterministic timed automaton. A word is rejected once no guard allows one of its events.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TimedAutomaton {
+    pub(crate) kind: TimedKind,
+    pub(crate) name: String,
+    pub(crate) events: Vec<String>,
+    pub(crate) locations: Vec<String>,
+    pub(crate) accepting: Vec<bool>,
+    pub(crate) initial: usize,
+    /// Sorted. Where two guards of a location and an event overlap, the reset and the target are the same.
+    pub(crate) transitions: Vec<Transition>,
+}
+
+/// Where a run is. It has no location once it has met an event that no guard allows.
+#[derive(Clone, Debug)]
+pub(crate) struct Configuration {
+    pub location: Option<usize>,
+    pub clocks: Vec<Time>,
+}
+
+impl Configuration {
+    pub fn wait(&mut self, delay: Time) {
+        self.clocks.iter_mut().for_each(|clock| *clock = *clock + delay);
+    }
+}
+
+impl TimedAutomaton {
+    /// Its class.
+    pub fn kind(&self) -> TimedKind {
+        self.kind
+    }
+
+    /// The names of the events.
+    pub fn events(&self) -> &[String] {
+        &self.events
+    }
+
+    /// The names of the locations.
+    pub fn locations(&self) -> &[String] {
+        &self.locations
+    }
+
+    /// The name of the initial location.
+    pub fn initial(&self) -> &str {
+        &self.locations[self.initial]
+    }
+
+    /// How many transitions there are.
+    pub fn transition_count(&self) -> usize {
+        self.transitions.len()
+    }
+
+    /// The largest constant in a guard.
+    pub fn largest_constant(&self) -> u64 {
+        let bounds = self.transitions.iter().flat_map(|transition| transition.guard.bounds());
+        bounds.map(|bound| bound.1.largest_constant()).max().unwrap_or(0).into()
+    }
+
+    /// Whether it accepts `word`. An event that it does not have is rejected.
+    pub fn accepts(&self, word: &TimedWord) -> bool {
+        let step = |(delay, name): &(Time, String)| Some(Step { delay: *delay, event: self.event(name)? });
+        word.steps.iter().map(step).collect::<Option<Vec<_>>>().is_some_and(|word| self.accepts_steps(&word))
+    }
+
+    /// The same graph with events, guards and resets spelt out as symbols, for pictures.
+    #[doc(hidden)]
+    pub fn to_dfa(&self) -> Dfa {
+        let label = |transition: &Transition| {
+            let event = &self.events[transition.event];
+            let text = match self.kind {
+                TimedKind::Era if transition.guard == Guard::default() => event.clone(),
+                TimedKind::Era => format!("{event} [{}]", self.guard_text(&transition.guard)),
+                TimedKind::OneClock => {
+                    let reset = if transition.reset.is_some() { " reset" } else { "" };
+                    format!("{event} {}{reset}", self.guard_text(&transition.guard))
+                }
+            };
+            Label::new(Role::Plain, &text)
+        };
+        let (alphabet, labels) = Alphabet::numbering(self.transitions.iter().map(label));
+        let rows = Rows::from_fn(self.locations.len(), |state, edges| {
+            let edge = |at: usize| Edge { label: labels[at], target: StateId::new(self.transitions[at].target) };
+            edges.extend(self.leaving(state.index()).map(edge));
+        });
+        let names = self.locations.iter().cloned().collect();
+        let graph = Automaton::from_parts(alphabet, rows, StateId::new(self.initial), names);
+        Dfa::from_parts(graph, self.accepting.clone())
+    }
+
+    /// The same, started in the location called `name`, if there is one.
+    #[doc(hidden)]
+    pub fn started_at(self, name: &str) -> Option<Self> {
+        Some(Self { initial: self.locations.iter().position(|location| location == name)?, ..self })
+    }
+
+    /// An automaton whose locations are numbered, and start at 0.
+    pub(crate) fn new(kind: TimedKind, events: &[String], accepting: Vec<bool>, mut edges: Vec<Transition>) -> Self {
+        edges.sort();
+        let locations = (0..accepting.len()).map(|location| format!("q{location}")).collect();
+        let (name, events) = ("learned".to_owned(), events.to_vec());
+        Self { kind, name, events, locations, accepting, initial: 0, transitions: edges }
+    }
+
+    pub(crate) fn event(&self, name: &str) -> Option<usize> {
+        self.events.iter().position(|event| event == name)
+    }
+
+    pub(crate) fn clock_count(&self) -> usize {
+        if self.kind == TimedKind::Era { self.events.len() } else { 1 }
+    }
+
+    /// The clocks that some guard reads, in order.
+    pub(crate) fn active_clocks(&self) -> Vec<usize> {
+        let mut is_read = vec![false; self.clock_count()];
+        self.transitions.iter().flat_map(|edge| edge.guard.bounds()).for_each(|bound| is_read[bound.0] = true);
+        (0..is_read.len()).filter(|&clock| is_read[clock]).collect()
+    }
+
+    /// The numbers of the transitions from `source`.
+    pub(crate) fn leaving(&self, source: usize) -> Range<usize> {
+        let start = |source| self.transitions.partition_point(|edge| edge.source < source);
+        start(source)..start(source + 1)
+    }
+
+    /// The numbers of the transitions from `source` on `event`.
+    pub(crate) fn labelled(&self, source: usize, event: usize) -> Range<usize> {
+        let start = |event| self.transitions.partition_point(|edge| (edge.source, edge.event) < (source, event));
+        start(event)..start(event + 1)
+    }
+
+    pub(crate) fn start(&self) -> Configuration {
+        Configuration { location: Some(self.initial), clocks: vec![Time::ZERO; self.clock_count()] }
+    }
+
+    pub(crate) fn advance(&self, at: &mut Configuration, step: Step) {
+        at.wait(step.delay);
+        let choices = at.location.map_or(0..0, |location| self.labelled(location, step.event));
+        let taken = self.transitions[choices].iter().find(|edge| edge.guard.holds(&at.clocks));
+        at.location = taken.map(|edge| edge.target);
+        if let Some(clock) = taken.and_then(|edge| edge.reset) {
+            at.clocks[clock] = Time::ZERO;
+        }
+    }
+
+    pub(crate) fn is_accepting(&self, at: &Configuration) -> bool {
+        at.location.is_some_and(|location| self.accepting[location])
+    }
+
+    pub(crate) fn accepts_steps(&self, word: &[Step]) -> bool {
+        let mut at = self.start();
+        word.iter().for_each(|&step| self.advance(&mut at, step));
+        self.is_accepting(&at)
+    }
+
+    /// The transitions into each location.
+    pub(crate) fn entering(&self) -> Vec<Vec<&Transition>> {
+        let mut entering = vec![Vec::new(); self.locations.len()];
+        self.transitions.iter().for_each(|edge| entering[edge.target].push(edge));
+        entering
+    }
+
+    /// The fewest transitions from each location to an accepting one, whatever their guards.
+    pub(crate) fn distances(&self) -> Vec<Option<usize>> {
+        let entering = self.entering();
+        let mut distances: Vec<_> = self.accepting.iter().map(|accepts| accepts.then_some(0)).collect();
+        let mut queue: VecDeque<_> = (0..distances.len()).filter(|&location| self.accepting[location]).collect();
+        while let Some(location) = queue.pop_front() {
+            for edge in &entering[location] {
+                if distances[edge.source].is_none() {
+                    distances[edge.source] = distances[location].map(|distance| distance + 1);
+                    queue.push_back(edge.source);
+                }
+            }
+        }
+        distances
+    }
+
+    /// The same language on the locations between the initial one and an accepting one, numbered breadth first,
+    /// with neighbouring guards joined.
+    pub(crate) fn trimmed(&self) -> Self {
+        let distances = self.distances();
+        let (mut order, mut numbers) = (vec![self.initial], vec![None; distances.len()]);
+        numbers[self.initial] = Some(0);
+        let (mut transitions, mut source) = (Vec::<Transition>::new(), 0);
+        while let Some(&location) = order.get(source) {
+            let first = transitions.len();
+            for edge in self.transitions[self.leaving(location)].iter().filter(|edge| distances[edge.target].is_some())
+            {
+                let target = *numbers[edge.target].get_or_insert_with(|| {
+                    order.push(edge.target);
+                    order.len() - 1
+                });
+                let mut edge = Transition { source, target, ..edge.clone() };
+                let effect = |edge: &Transition| (edge.event, edge.reset, edge.target);
+                while let Some((at, guard)) = (first..transitions.len())
+                    .filter(|&at| effect(&transitions[at]) == effect(&edge))
+                    .find_map(|at| Some((at, transitions[at].guard.join(&edge.guard)?)))
+                {
+                    transitions.swap_remove(at);
+                    edge.guard = guard;
+                }
+                transitions.push(edge);
+            }
+            source += 1;
+        }
+        Self::new(
+            self.kind,
+            &self.events,
+            order.iter().map(|&location| self.accepting[location]).collect(),
+            transitions,
+        )
+    }
+}

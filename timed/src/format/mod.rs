@@ -1,0 +1,97 @@
+//! Reading and writing timed automata. Each kind has one format.
+
+mod draft;
+mod era;
+mod one_clock;
+
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use quiesco_automata::format::{Diagnostic, Format, Source, file};
+
+use crate::guard::Guard;
+use crate::{TimedAutomaton, TimedKind};
+
+#[doc(hidden)]
+impl TimedKind {
+    pub fn format(self) -> Format {
+        match self {
+            Self::Era => Format::Era,
+            Self::OneClock => Format::OneClock,
+        }
+    }
+
+    pub fn of_format(format: Format) -> Option<Self> {
+        [Self::Era, Self::OneClock].into_iter().find(|kind| kind.format() == format)
+    }
+
+    /// The kind that `.txt` or `.json` stands for, where nothing else tells.
+    pub fn of_extension(path: &Path) -> Option<Self> {
+        match file::extension(path)?.as_str() {
+            "txt" => Some(Self::Era),
+            "json" => Some(Self::OneClock),
+            other => other.parse().ok(),
+        }
+    }
+
+    /// The kind of timed automaton in the file, if it has one: by the extension of any format, else by the first
+    /// word, else by `.txt` or `.json`. A pipe is not looked into, since it can be read only once.
+    pub fn of_file(path: &Path) -> Option<Self> {
+        let announced = || {
+            let mut head = Vec::new();
+            path.is_file().then(|| file::open(path).ok()?.take(4096).read_to_end(&mut head).ok())??;
+            Format::announced_by(&head)
+        };
+        Format::of(path).or_else(announced).map_or_else(|| Self::of_extension(path), Self::of_format)
+    }
+
+    /// Refuses events that the format could not hold.
+    pub(crate) fn check_events(self, events: &[String]) -> Result<(), Diagnostic> {
+        let objection = |event: &String| match self {
+            Self::Era => draft::objection(event).or_else(|| era::objection(event)),
+            Self::OneClock => draft::objection(event),
+        };
+        let first = events.iter().find_map(|event| Some(format!("the event {event:?} {}", objection(event)?)));
+        first.map_or(Ok(()), |message| Err(Diagnostic::error(message)))
+    }
+}
+
+impl TimedAutomaton {
+    /// Reads a file of either format, unpacking it if it ends in `.gz`.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
+        let path = path.as_ref();
+        let text = file::load_text(path)?;
+        let announced = Format::announced_by(text.as_bytes()).and_then(TimedKind::of_format);
+        let kind = announced.or_else(|| TimedKind::of_extension(path)).unwrap_or(TimedKind::Era);
+        Self::read(Source::new(&file::name(path), &text), kind)
+    }
+
+    /// Reads `text` in the format of `kind`.
+    pub fn parse(text: &str, kind: TimedKind) -> Result<Self, Diagnostic> {
+        Self::read(Source::new("<text>", &file::read_text("<text>", file::decoded(text.as_bytes()))?), kind)
+    }
+
+    #[doc(hidden)]
+    pub fn read(source: Source<'_>, kind: TimedKind) -> Result<Self, Diagnostic> {
+        match kind {
+            _ if source.text.trim().is_empty() => Err(source.error(0, "the file is empty")),
+            TimedKind::Era => era::read(source),
+            TimedKind::OneClock => one_clock::read(source),
+        }
+    }
+
+    /// Writes the automaton in the format of its kind.
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        match self.kind {
+            TimedKind::Era => era::write(self, out),
+            TimedKind::OneClock => one_clock::write(self, out),
+        }
+    }
+
+    pub(crate) fn guard_text(&self, guard: &Guard) -> String {
+        match self.kind {
+            TimedKind::Era => era::guard_text(guard, &self.events),
+            TimedKind::OneClock => guard.on(0).to_string(),
+        }
+    }
+}

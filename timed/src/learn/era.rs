@@ -1,0 +1,267 @@
+//! Learning event-recording automata over the region quotient, after Grinchtein, Jonsson and Leucker.
+//!
+//! An abstract symbol is an event with the region in which it happens, and an assistant turns abstract words into
+//! timed ones. The quotient is learned as by L*, with Rivest and Schapire's handling of counterexamples.
+//!
+//! There are two departures. A word shows its own region, so each region has a table to itself, with few rows and
+//! columns. And the largest constants are not given: they start at none, and one grows when the system tells two
+//! words of one abstract word apart.
+
+use hashbrown::HashMap;
+use quiesco_learning::LearnError;
+
+use super::fold::{self, Simple};
+use super::region::Region;
+use super::{Learner, Oracle};
+use crate::schedule::Schedule;
+use crate::time::Step;
+use crate::{Time, TimedAutomaton};
+
+/// An event after time has passed through this many regions.
+#[derive(Clone, Copy)]
+struct Symbol {
+    passed: usize,
+    event: usize,
+}
+
+/// The table of the words that end in one region.
+struct Table {
+    /// The regions that time passes through from there, each with the number of its cells.
+    future: Vec<(Region, usize)>,
+    /// The table that each symbol leads to, once it is known.
+    next: Vec<usize>,
+    suffixes: Vec<Vec<Symbol>>,
+    states: Vec<usize>,
+}
+
+struct State {
+    table: usize,
+    access: Vec<Symbol>,
+    row: Vec<bool>,
+    /// The row and the target of each symbol.
+    edges: Vec<(Vec<bool>, usize)>,
+}
+
+pub(super) struct Quotient {
+    tops: Vec<u32>,
+    tables: Vec<Table>,
+    table_of: HashMap<Region, usize>,
+    /// The simple guards, numbered as they appear.
+    cells: HashMap<Vec<u32>, usize>,
+    states: Vec<State>,
+}
+
+impl Quotient {
+    pub fn new(events: usize) -> Self {
+        Self::with_tops(vec![0; events])
+    }
+
+    fn with_tops(tops: Vec<u32>) -> Self {
+        Self { tops, tables: Vec::new(), table_of: HashMap::new(), cells: HashMap::new(), states: Vec::new() }
+    }
+
+    fn index(&self, symbol: Symbol) -> usize {
+        symbol.passed * self.tops.len() + symbol.event
+    }
+
+    fn table(&mut self, region: Region, oracle: &mut Oracle<'_>) -> Result<usize, LearnError> {
+        if let Some(&table) = self.table_of.get(&region) {
+            return Ok(table);
+        }
+        let mut future = Vec::new();
+        for region in std::iter::successors(Some(region.clone()), |region| region.later(&self.tops)) {
+            oracle.budget.positions(2 + self.tops.len() / 2)?;
+            let fresh = self.cells.len();
+            let cells = *self.cells.entry_ref(&region.cells[..]).or_insert(fresh);
+            future.push((region, cells));
+        }
+        self.table_of.insert(region, self.tables.len());
+        self.tables.push(Table { future, next: Vec::new(), suffixes: vec![Vec::new()], states: Vec::new() });
+        Ok(self.tables.len() - 1)
+    }
+
+    /// Makes a table for each region that a word can end in. Their number is what may blow up, so this comes before
+    /// any query.
+    fn explore(&mut self, oracle: &mut Oracle<'_>) -> Result<(), LearnError> {
+        let mut done = self.table(Region::origin(self.tops.len()), oracle)?;
+        while done < self.tables.len() {
+            for passed in 0..self.tables[done].future.len() {
+                // A symbol will have a row and a path in the tree of answers, in at least one state.
+                oracle.budget.positions(8 * self.tops.len())?;
+                for event in 0..self.tops.len() {
+                    let next = self.table(self.tables[done].future[passed].0.reset(event), oracle)?;
+                    self.tables[done].next.push(next);
+                }
+            }
+            done += 1;
+        }
+        Ok(())
+    }
+
+    /// The assistant: a timed word for an abstract one.
+    fn concrete(&self, word: &[Symbol], oracle: &mut Oracle<'_>) -> Result<Vec<Step>, LearnError> {
+        let (mut schedule, mut table) = (Schedule::new(self.tops.len()), &self.tables[0]);
+        for &symbol in word {
+            schedule.push(symbol.event, table.future[symbol.passed].0.bounds(&self.tops), [symbol.event]);
+            table = &self.tables[table.next[self.index(symbol)]];
+        }
+        Ok(schedule.solve(&mut oracle.budget)?)
+    }
+
+    fn abstracted(&self, word: &[Step]) -> Vec<Symbol> {
+        let mut table = &self.tables[0];
+        let symbol = |(step, cells): (&Step, Vec<u32>)| {
+            let is_now = |region: &Region| (0..cells.len()).all(|at| region.cells[at] == cells[at].min(self.tops[at]));
+            let passed = table.future.iter().position(|entry| is_now(&entry.0)).expect("time passes through regions");
+            let symbol = Symbol { passed, event: step.event };
+            table = &self.tables[table.next[self.index(symbol)]];
+            symbol
+        };
+        word.iter().zip(readings(word, self.tops.len())).map(symbol).collect()
+    }
+
+    fn accepts(&self, prefix: &[Symbol], suffix: &[Symbol], oracle: &mut Oracle<'_>) -> Result<bool, LearnError> {
+        let word = self.concrete(&[prefix, suffix].concat(), oracle)?;
+        oracle.accepts(&word)
+    }
+
+    fn fill(
+        &self,
+        table: usize,
+        word: &[Symbol],
+        row: &mut Vec<bool>,
+        oracle: &mut Oracle<'_>,
+    ) -> Result<(), LearnError> {
+        for suffix in &self.tables[table].suffixes[row.len()..] {
+            row.push(self.accepts(word, suffix, oracle)?);
+        }
+        Ok(())
+    }
+
+    /// The state of `table` that has `row`. If there is none, `word` becomes one.
+    fn state(&mut self, table: usize, word: Vec<Symbol>, row: &[bool]) -> usize {
+        let known = self.tables[table].states.iter().copied().find(|&state| self.states[state].row == row);
+        known.unwrap_or_else(|| {
+            let edges = vec![Default::default(); self.tables[table].next.len()];
+            self.tables[table].states.push(self.states.len());
+            self.states.push(State { table, access: word, row: row.to_vec(), edges });
+            self.states.len() - 1
+        })
+    }
+
+    fn close(&mut self, oracle: &mut Oracle<'_>) -> Result<(), LearnError> {
+        if self.states.is_empty() {
+            self.explore(oracle)?;
+            self.state(0, Vec::new(), &[oracle.accepts(&[])?]);
+        }
+        let (mut source, events) = (0, self.tops.len());
+        while source < self.states.len() {
+            for index in 0..self.states[source].edges.len() {
+                let table = self.tables[self.states[source].table].next[index];
+                if self.states[source].edges[index].0.len() < self.tables[table].suffixes.len() {
+                    let symbol = Symbol { passed: index / events, event: index % events };
+                    let word = [&self.states[source].access[..], &[symbol]].concat();
+                    let mut row = std::mem::take(&mut self.states[source].edges[index].0);
+                    oracle.budget.positions(1)?;
+                    self.fill(table, &word, &mut row, oracle)?;
+                    let target = self.state(table, word, &row);
+                    self.states[source].edges[index] = (row, target);
+                    // Two states of one region are two locations of any automaton for the system.
+                    if self.tables[table].states.len() > oracle.options.max_states.saturating_add(1) {
+                        return Err(super::too_many_locations(oracle.options.max_states));
+                    }
+                }
+            }
+            source += 1;
+        }
+        Ok(())
+    }
+
+    fn after(&self, word: &[Symbol]) -> &State {
+        &self.states[word.iter().fold(0, |state, &symbol| self.states[state].edges[self.index(symbol)].1)]
+    }
+
+    /// Starts again with a larger constant. The two words have one abstract word, and only `first` has the answer
+    /// `answer`. A binary search on the line between them finds an explaining pair, which a true guard separates.
+    fn widen(
+        &mut self,
+        first: &[Step],
+        second: &[Step],
+        answer: bool,
+        oracle: &mut Oracle<'_>,
+    ) -> Result<(), LearnError> {
+        const PARTS: u64 = 1000;
+        let between = |part: u64| -> Vec<Step> {
+            let mix = |(one, other): (&Step, &Step)| {
+                let sum =
+                    u128::from(one.delay.0) * u128::from(PARTS - part) + u128::from(other.delay.0) * u128::from(part);
+                Step { delay: Time((sum / u128::from(PARTS)) as u64), ..*one }
+            };
+            first.iter().zip(second).map(mix).collect()
+        };
+        let (mut low, mut high) = (0, PARTS);
+        while high - low > 1 {
+            let middle = low.midpoint(high);
+            *if oracle.accepts(&between(middle))? == answer { &mut low } else { &mut high } = middle;
+        }
+        let [one, other] = [low, high].map(|part| readings(&between(part), self.tops.len()).concat());
+        // Several clocks may cross a constant there. The cheapest is tried first.
+        let crossings = one.iter().zip(&other).zip((0..self.tops.len()).cycle()).filter(|(pair, _)| pair.0 != pair.1);
+        let needs = crossings.map(|((&one, &other), clock)| (one.min(other).saturating_add(1) | 1, clock));
+        let cheapest = needs.filter(|need| need.0 > self.tops[need.1]).min_by_key(|need| need.0 - self.tops[need.1]);
+        let (top, clock) =
+            cheapest.ok_or_else(|| oracle.unsuitable("has a guard that no event-recording automaton has", first))?;
+        self.tops[clock] = top;
+        *self = Self::with_tops(std::mem::take(&mut self.tops));
+        Ok(())
+    }
+}
+
+/// The region of each clock at each event of `word`.
+fn readings(word: &[Step], clocks: usize) -> Vec<Vec<u32>> {
+    let mut clocks = vec![Time::ZERO; clocks];
+    let read = |step: &Step| {
+        clocks.iter_mut().for_each(|clock| *clock = *clock + step.delay);
+        let cells = clocks.iter().map(|clock| clock.region()).collect();
+        clocks[step.event] = Time::ZERO;
+        cells
+    };
+    word.iter().map(read).collect()
+}
+
+impl Learner for Quotient {
+    fn hypothesis(&mut self, oracle: &mut Oracle<'_>) -> Result<TimedAutomaton, LearnError> {
+        self.close(oracle)?;
+        let (events, mut cells) = (self.tops.len(), vec![&[][..]; self.cells.len()]);
+        self.cells.iter().for_each(|(guard, &number)| cells[number] = guard);
+        let edges = |state: &State| {
+            let label = |index: usize| (index % events, self.tables[state.table].future[index / events].1);
+            state.edges.iter().enumerate().map(|(index, edge)| (label(index), edge.1)).collect()
+        };
+        let accepting = self.states.iter().map(|state| state.row[0]).collect();
+        let simple = Simple { accepting, edges: self.states.iter().map(edges).collect() };
+        Ok(fold::folded(simple, &cells, &oracle.options.alphabet, &mut oracle.budget)?)
+    }
+
+    fn refine(&mut self, oracle: &mut Oracle<'_>, timed: &[Step]) -> Result<(), LearnError> {
+        let (word, right) = (self.abstracted(timed), oracle.accepts(timed)?);
+        let representative = self.concrete(&word, oracle)?;
+        if oracle.accepts(&representative)? != right {
+            return self.widen(timed, &representative, right, oracle);
+        }
+        // With a prefix of length `low` replaced by its state's word the answer is right, and with `high` it is wrong.
+        let (mut low, mut high) = (0, word.len());
+        while high - low > 1 {
+            let (prefix, suffix) = word.split_at(low.midpoint(high));
+            let is_right = self.accepts(&self.after(prefix).access, suffix, oracle)? == right;
+            *if is_right { &mut low } else { &mut high } = prefix.len();
+        }
+        let table = self.after(&word[..high]).table;
+        self.tables[table].suffixes.push(word[high..].to_vec());
+        for state in self.tables[table].states.clone() {
+            let answer = self.accepts(&self.states[state].access, &word[high..], oracle)?;
+            self.states[state].row.push(answer);
+        }
+        Ok(())
+    }
+}
