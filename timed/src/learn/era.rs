@@ -43,6 +43,8 @@ struct State {
 }
 
 pub(super) struct Quotient {
+    /// For each explaining pair, the last regions and clocks of which any one would separate it.
+    pairs: Vec<Vec<(u32, usize)>>,
     tops: Vec<u32>,
     tables: Vec<Table>,
     table_of: HashMap<Region, usize>,
@@ -53,11 +55,23 @@ pub(super) struct Quotient {
 
 impl Quotient {
     pub fn new(events: usize) -> Self {
-        Self::with_tops(vec![0; events])
+        Self::explaining(events, Vec::new())
     }
 
-    fn with_tops(tops: Vec<u32>) -> Self {
-        Self { tops, tables: Vec::new(), table_of: HashMap::new(), cells: HashMap::new(), states: Vec::new() }
+    /// An empty quotient whose regions separate all `pairs`. Clocks often cross a constant together, and each needless
+    /// one multiplies the regions, so few are picked, greedily. None gets a constant above the largest that is certain.
+    fn explaining(events: usize, pairs: Vec<Vec<(u32, usize)>>) -> Self {
+        let certain = pairs.iter().filter_map(|needs| needs.iter().map(|need| need.0).min()).max().unwrap_or(0);
+        let (mut tops, mut open) = (vec![0; events], Vec::from_iter(&pairs));
+        let meets = |needs: &[(u32, usize)], (top, clock)| needs.iter().any(|need| need.1 == clock && need.0 <= top);
+        while let Some(pick) = (open.iter().copied().flatten().copied())
+            .filter(|need| need.0 <= certain)
+            .min_by_key(|&need| (open.iter().filter(|needs| !meets(needs, need)).count(), tops[need.1] == 0, need))
+        {
+            tops[pick.1] = pick.0;
+            open.retain(|needs| !meets(needs, pick));
+        }
+        Self { pairs, tops, tables: Vec::new(), table_of: HashMap::new(), cells: HashMap::new(), states: Vec::new() }
     }
 
     fn index(&self, symbol: Symbol) -> usize {
@@ -181,7 +195,7 @@ impl Quotient {
         &self.states[word.iter().fold(0, |state, &symbol| self.states[state].edges[self.index(symbol)].1)]
     }
 
-    /// Starts again with a larger constant. The two words have one abstract word, and only `first` has the answer
+    /// Starts again with other constants. The two words have one abstract word, and only `first` has the answer
     /// `answer`. A binary search on the line between them finds an explaining pair, which a true guard separates.
     fn widen(
         &mut self,
@@ -205,14 +219,14 @@ impl Quotient {
             *if oracle.accepts(&between(middle))? == answer { &mut low } else { &mut high } = middle;
         }
         let [one, other] = [low, high].map(|part| readings(&between(part), self.tops.len()).concat());
-        // Several clocks may cross a constant there. The cheapest is tried first.
         let crossings = one.iter().zip(&other).zip((0..self.tops.len()).cycle()).filter(|(pair, _)| pair.0 != pair.1);
         let needs = crossings.map(|((&one, &other), clock)| (one.min(other).saturating_add(1) | 1, clock));
-        let cheapest = needs.filter(|need| need.0 > self.tops[need.1]).min_by_key(|need| need.0 - self.tops[need.1]);
-        let (top, clock) =
-            cheapest.ok_or_else(|| oracle.unsuitable("has a guard that no event-recording automaton has", first))?;
-        self.tops[clock] = top;
-        *self = Self::with_tops(std::mem::take(&mut self.tops));
+        let needs: Vec<_> = needs.filter(|&(top, clock)| top > self.tops[clock]).collect();
+        if needs.is_empty() {
+            return Err(oracle.unsuitable("has a guard that no event-recording automaton has", first));
+        }
+        self.pairs.push(needs);
+        *self = Self::explaining(self.tops.len(), std::mem::take(&mut self.pairs));
         Ok(())
     }
 }
