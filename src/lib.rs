@@ -40,3 +40,7 @@ pub use quiesco_testgen::{
     GenError, GenOptions, Goal, Guarantee, Method, Proof, Rival, Rule, Score, SequenceMethod, SequenceOptions, Size,
     SplittingTree, Suite, Test, TestNode, TestVerdict, Word, audit, derive, generate, sequence, trace_test,
 };
+pub use quiesco_timed::{
+    Time, TimedAutomaton, TimedEvidence, TimedKind, TimedLearnOptions, TimedLearned, TimedSimulation, TimedVerdict,
+    TimedWord, check_timed, learn_timed,
+};

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::console::{Console, Outcome, Report, Status, Stop};
 use super::options::{self, ImplReading, Reading, SpecReading};
 use super::pictures::Reporting;
-use super::{text, witness};
+use super::{text, timed, witness};
 
 /// Decide whether one model conforms to another, and show why not
 #[derive(Args)]
@@ -26,7 +26,7 @@ pub struct Check {
     /// The specification
     #[arg(value_name = "SPEC")]
     specification: PathBuf,
-    /// ioco, uioco, iuoe (if, atc-tb), traces, as, atc, or all; may be repeated [default: uioco; traces for DFAs]
+    /// ioco, uioco, iuoe (if, atc-tb), traces, as, atc, or all; may be repeated [default: uioco; traces for DFAs and timed automata]
     #[arg(short, long = "relation", value_name = "RELATION", value_parser = choice, value_delimiter = ',')]
     relations: Vec<Choice>,
     /// Observe quiescence under every relation, as ioco and uioco always do
@@ -64,6 +64,10 @@ impl Check {
     pub fn run(self, console: &mut Console) -> Outcome {
         let first = (self.impl_reading.over(self.reading.options()), &*self.implementation);
         let second = (self.spec_reading.over(self.reading.options()), &*self.specification);
+        if timed::kind(&first.0, first.1).or(timed::kind(&second.0, second.1)).is_some() {
+            let named = self.relations.iter().filter(|&&choice| choice != Choice::All).flat_map(relations);
+            return timed::check([first, second], named.copied(), console);
+        }
         let [first, second] = options::load_both([first, second], console)?;
         let both = |kind| first.kind() == kind && second.kind() == kind;
         let (default, is_mealy) =

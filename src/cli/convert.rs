@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::console::{Console, Outcome, Report, Status, Stop};
 use super::options::{ModelOutput, Reading};
+use super::timed;
 
 /// Write a model in another format, or transform it
 #[derive(Args)]
@@ -76,6 +77,9 @@ fn selects(pattern: &LabelPattern, label: &Label) -> bool {
 
 impl Convert {
     pub fn run(self, console: &mut Console) -> Outcome {
+        if let Some(automaton) = timed::load(&self.reading.options(), &self.model)? {
+            return timed::convert(&automaton, &self.output, console);
+        }
         let format = self.output.format()?;
         let mut model = self.reading.load(&self.model, console)?;
         if !self.rename.is_empty() {

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::console::{Console, Outcome, Report, Status, Stop};
 use super::options::Reading;
 use super::pictures::{self, Drawing};
-use super::text;
+use super::{text, timed};
 
 /// Draw a model or a test as SVG, with Graphviz
 #[derive(Args)]
@@ -42,7 +42,13 @@ impl Draw {
         }
         let is_suite =
             self.test.is_some() || file::extension(&self.model).is_some_and(|extension| extension == "jsonl");
-        let model = if is_suite { self.test()? } else { self.reading.load(&self.model, console)? };
+        let model = if is_suite {
+            self.test()?
+        } else if let Some(automaton) = timed::load(&self.reading.options(), &self.model)? {
+            automaton.to_dfa().into()
+        } else {
+            self.reading.load(&self.model, console)?
+        };
         let passed = self.passed(&model)?;
         let picture = Picture::new(&model, &passed, &self.drawing.view(console));
         let svg = picture.svg("", &passed).map_err(|error| pictures::diagnostic(&error))?;

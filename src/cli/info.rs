@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::console::{Console, Outcome, Report, Status};
 use super::options::Reading;
-use super::text;
+use super::{text, timed};
 
 /// Show a model's size, alphabet and properties
 #[derive(Args)]
@@ -23,6 +23,9 @@ pub struct Info {
 
 impl Info {
     pub fn run(self, console: &mut Console) -> Outcome {
+        if let Some(automaton) = timed::load(&self.reading.options(), &self.model)? {
+            return timed::info(&automaton, &self.model);
+        }
         let model = self.reading.load(&self.model, console)?;
         let summary = model.summary();
         let (mut rows, mut json) = (rows(&summary), object(&summary));
@@ -35,7 +38,7 @@ impl Info {
     }
 }
 
-fn counted(names: &[String]) -> String {
+pub fn counted(names: &[String]) -> String {
     if names.is_empty() { "none".to_owned() } else { format!("{}: {}", names.len(), text::list(names)) }
 }
 

@@ -8,9 +8,9 @@ use super::console::{Console, Outcome, Report, Status};
 use super::learning::{self, Learning};
 use super::options::{ModelOutput, Reading};
 use super::system::SystemFlags;
-use super::text;
+use super::{text, timed};
 
-/// Learn a Mealy machine or a DFA by asking a system
+/// Learn a Mealy machine, a DFA or a timed automaton by asking a system
 #[derive(Args)]
 #[command(
     after_help = "With --kind dfa, the system answers each symbol, and an empty line, with accept or reject.\n\n\
@@ -22,6 +22,8 @@ pub struct Learn {
     teacher: Option<Teacher>,
     #[command(flatten)]
     learning: Learning,
+    #[command(flatten)]
+    timed: timed::Timed,
     #[command(flatten)]
     system: SystemFlags,
     #[command(flatten)]
@@ -37,6 +39,10 @@ enum Teacher {
 
 impl Learn {
     pub fn run(self, console: &mut Console) -> Outcome {
+        if self.timed.kind.is_some() {
+            let Self { teacher, learning, timed, system, output, reading } = &self;
+            return timed::learn(timed, teacher.is_some(), learning, system, reading.options(), output, console);
+        }
         self.output.check()?;
         let target = self.system.prepare(self.reading.options(), console)?;
         let (mut options, progress) = self.learning.options(&target, self.reading.options().kind, console)?;

@@ -22,7 +22,7 @@ const FILTERS: &str = "What you know of the system";
 pub struct Learning {
     /// The inputs [default: those of --model, --map or --warm-start]
     #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
-    alphabet: Vec<String>,
+    pub alphabet: Vec<String>,
     /// lsharp or lstar
     #[arg(short, long, default_value_t)]
     method: LearnMethod,
@@ -31,7 +31,7 @@ pub struct Learning {
     extra_states: Option<usize>,
     /// How many random tests the model must pass [default: by its size]
     #[arg(long, value_name = "N")]
-    tests: Option<usize>,
+    pub tests: Option<usize>,
     /// Keep every answer in this file, and take up those that it has
     #[arg(long, value_name = "FILE")]
     journal: Option<PathBuf>,
@@ -40,7 +40,7 @@ pub struct Learning {
     warm_start: Option<PathBuf>,
     /// Give up beyond this many states
     #[arg(long, value_name = "N", default_value_t = LearnOptions::default().max_states)]
-    max_states: usize,
+    pub max_states: usize,
     /// Stop after about this many inputs; for a contract, after this many tests [default: none; 1000 tests]
     #[arg(long, value_name = "N")]
     pub steps: Option<u64>,

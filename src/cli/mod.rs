@@ -26,6 +26,7 @@ mod suites;
 mod system;
 mod test;
 mod text;
+mod timed;
 mod verdicts;
 mod verify;
 mod witness;

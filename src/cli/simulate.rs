@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::console::{Console, Outcome, Report, Status};
 use super::options::Reading;
-use super::text;
+use super::{text, timed};
 
 /// Run a model on standard input and output, by hand or as a system under test
 #[derive(Args)]
@@ -40,11 +40,14 @@ impl Simulate {
         if self.model == Path::new("-") {
             return Err(Diagnostic::error("standard input carries the inputs, so the model must be a file").into());
         }
-        let mut model = Simulation::new(&self.reading.load(&self.model, console)?)?;
-        model.reseed(self.seed.unwrap_or_else(super::system::fresh_seed));
         let mut options = LiveOptions::default();
         (options.quiet_line, options.reset_reply) = (self.quiet_line, self.reset_reply);
         options.reset = self.reset_line.map(Reset::Line).unwrap_or_default();
+        if let Some(automaton) = timed::load(&self.reading.options(), &self.model)? {
+            return timed::simulate(&automaton, &options, console);
+        }
+        let mut model = Simulation::new(&self.reading.load(&self.model, console)?)?;
+        model.reseed(self.seed.unwrap_or_else(super::system::fresh_seed));
         let is_by_hand = io::stdin().is_terminal();
         let prompt = |model: &Simulation, ignored: Option<&str>| {
             if is_by_hand {

@@ -1,7 +1,7 @@
 //! The flags that say where a system is and how to talk to it.
 
 use std::hash::{BuildHasher, RandomState};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{ArgGroup, Args};
@@ -102,6 +102,11 @@ pub struct Target<'a> {
 }
 
 impl SystemFlags {
+    /// The file of `--model`, and how to read it.
+    pub fn model_file(&self, reading: ReadOptions) -> Option<(ReadOptions, &Path)> {
+        Some((self.reading.over(reading), self.model.as_deref()?))
+    }
+
     /// Reads the files that the flags name. From here on, Ctrl-C stops the system and lets the command finish.
     pub fn prepare(&self, reading: ReadOptions, console: &mut Console) -> Result<Target<'_>, Stop> {
         let model = self.model.as_ref().map(|path| options::load(&self.reading.over(reading), path, console));

@@ -8,6 +8,7 @@ mod pictures;
 mod servers;
 mod suites;
 mod systems;
+mod timed;
 
 use std::io::Write;
 use std::path::Path;

@@ -37,7 +37,10 @@ pub(super) fn read(source: Source<'_>) -> Result<TimedAutomaton, Diagnostic> {
                 }
             }
             Some(("transition", rest)) => transitions.push(rest),
-            _ => return Err(source.error_at(line, "expected a line that starts with event:, location: or transition:")),
+            _ => {
+                let error = source.error_at(line, "expected a line that starts with event:, location: or transition:");
+                return Err(error.with_help("if this is no event-recording automaton, name its format with --from"));
+            }
         }
     }
     for line in transitions {
