@@ -1,8 +1,9 @@
 //! Random tests in place of a teacher.
 //!
-//! A test goes to a location, takes a few steps of which some ignore the guards, and heads for acceptance. Where the
-//! hypothesis has rejected for good, the test goes on as if from another location: a missing transition shows only
-//! when what follows it is accepted.
+//! Most tests go to a location, take steps that ignore the guards, and head for acceptance. Where the hypothesis has
+//! rejected for good, the test goes on as if from another location: a missing transition shows only when what follows
+//! it is accepted. The other tests move some events of an accepted word in time, which finds guards that are too
+//! narrow, or on the wrong clock.
 
 use quiesco_learning::LearnError;
 use rand::seq::IndexedRandom;
@@ -21,6 +22,8 @@ const PARTS: u64 = 8;
 const TESTS_PER_REGION: usize = 20;
 const MIN_TESTS: usize = 10_000;
 const MAX_TESTS: usize = 200_000;
+/// With nothing accepted yet, tests have no guide, so there are more.
+const BLIND_TESTS: usize = 100_000;
 /// How many words are kept for each location, to start tests with.
 const STARTS: usize = 16;
 
@@ -40,7 +43,8 @@ impl Tester {
         let (largest, options) = (automaton.largest_constant(), oracle.options);
         let horizon = options.max_constant.max(2 * largest).min(MAX_CONSTANT.into());
         let cells = (automaton.locations.len() * automaton.events.len()).saturating_mul(2 * largest as usize + 2);
-        let random_tests = options.tests.unwrap_or(cells.saturating_mul(TESTS_PER_REGION).clamp(MIN_TESTS, MAX_TESTS));
+        let least = if automaton.accepting.contains(&true) { MIN_TESTS } else { BLIND_TESTS };
+        let random_tests = options.tests.unwrap_or(cells.saturating_mul(TESTS_PER_REGION).clamp(least, MAX_TESTS));
         let mut starts = vec![Vec::new(); automaton.locations.len()];
         starts[automaton.initial].push(Vec::new());
         let mut walk =
@@ -82,33 +86,62 @@ impl Walk<'_> {
     }
 
     fn word(&mut self) -> Vec<Step> {
-        let automaton = self.automaton;
         let start = self.starts.choose(self.random).and_then(|starts| starts.choose(self.random));
-        let (mut word, mut at) = (start.cloned().unwrap_or_default(), automaton.start());
-        word.iter().for_each(|&step| automaton.advance(&mut at, step));
+        let (mut word, mut at) = (start.cloned().unwrap_or_default(), self.automaton.start());
+        word.iter().for_each(|&step| self.automaton.advance(&mut at, step));
         // One scale for a whole test, since a run through narrow guards needs several short delays in a row.
-        let scale = match self.random.random_range(0..3) {
-            0 => self.largest + 1,
-            1 => self.horizon + 1,
+        let scale = match self.random.random_range(0..4) {
+            0 | 1 if self.largest > 0 => self.largest + 1,
+            2 => self.horizon + 1,
             _ => 1 << self.random.random_range(0..=(self.horizon + 1).ilog2()),
         };
-        let wildness = *[0.1, 0.3, 0.8].choose(self.random).expect("there are three");
-        for index in 0..self.random.random_range(4..12) {
-            let is_wild = self.random.random_bool(if index == 0 { 0.7 } else { wildness });
-            let guided = if is_wild { None } else { self.guided(&at, scale) };
+        // The steps before the test heads for acceptance, and the share of them that ignore the guards.
+        let shapes = [(0, 0.0), (1, 1.0), (1, 1.0), (2, 1.0), (4, 0.3), (8, 0.8)];
+        let is_blind = self.automaton.transitions.is_empty();
+        let (free, wildness) = if is_blind { (10, 1.0) } else { shapes[self.random.random_range(0..shapes.len())] };
+        for index in 0..free + 2 * self.automaton.locations.len() + 2 {
+            // In a location that accepts, one more step still tells it from others.
+            if index > free + 1 && self.automaton.is_accepting(&at) && self.random.random_bool(0.7) {
+                break;
+            }
+            let is_wild = index < free && self.random.random_bool(wildness);
+            let is_direct = index >= free && self.random.random_bool(0.9);
+            let guided = if is_wild { None } else { self.guided(&at, scale, is_direct) };
             let step = guided.unwrap_or_else(|| self.wild(&at, scale));
             word.push(step);
-            automaton.advance(&mut at, step);
-            if at.location.is_none() {
-                at.location = Some(self.random.random_range(0..automaton.locations.len()));
-                match automaton.kind {
-                    TimedKind::Era => at.clocks[step.event] = Time::ZERO,
-                    TimedKind::OneClock if self.random.random_bool(0.7) => at.clocks[0] = Time::ZERO,
-                    TimedKind::OneClock => {}
-                }
-            }
+            self.advance(&mut at, step);
+        }
+        if free == 0 {
+            self.jog(&mut word, scale);
         }
         word
+    }
+
+    /// Takes `step`, and goes on from any location if the hypothesis has rejected for good.
+    fn advance(&mut self, at: &mut Configuration, step: Step) {
+        self.automaton.advance(at, step);
+        if at.location.is_none() {
+            at.location = Some(self.random.random_range(0..self.automaton.locations.len()));
+            match self.automaton.kind {
+                TimedKind::Era => at.clocks[step.event] = Time::ZERO,
+                TimedKind::OneClock if self.random.random_bool(0.7) => at.clocks[0] = Time::ZERO,
+                TimedKind::OneClock => {}
+            }
+        }
+    }
+
+    /// Moves some events by one amount, which keeps the time between those, and between the others.
+    fn jog(&mut self, word: &mut [Step], scale: u64) {
+        let units = if self.random.random() { 1 } else { scale };
+        let (amount, is_later) = (self.time(units), self.random.random());
+        let (mut old, mut new, mut is_moved) = (Time::ZERO, Time::ZERO, false);
+        for step in word {
+            old = old + step.delay;
+            is_moved ^= self.random.random_bool(0.4);
+            let shift = if is_moved { amount } else { Time::ZERO };
+            step.delay = if is_later { old + shift } else { old - shift } - new;
+            new = new + step.delay;
+        }
     }
 
     /// A time of at most `units`, which is whole half of the time.
@@ -128,9 +161,9 @@ impl Walk<'_> {
         Step { delay, event: self.random.random_range(0..self.automaton.events.len()) }
     }
 
-    /// A step that a guard allows, often toward acceptance and often at an end of the guard.
-    fn guided(&mut self, at: &Configuration, scale: u64) -> Option<Step> {
-        let (automaton, location, is_direct) = (self.automaton, at.location?, self.random.random_bool(0.6));
+    /// A step that a guard allows, often at an end of the guard. If it `is_direct`, it leads toward acceptance.
+    fn guided(&mut self, at: &Configuration, scale: u64, is_direct: bool) -> Option<Step> {
+        let (automaton, location) = (self.automaton, at.location?);
         let edges = automaton.transitions[automaton.leaving(location)].iter();
         let mut open: Vec<_> = edges.filter_map(|edge| Some((edge, delays(edge, at)?))).collect();
         let nearest = open.iter().map(|choice| self.distances[choice.0.target]).min()?;
