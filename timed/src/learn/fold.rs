@@ -4,8 +4,7 @@
 //! states can share a location if they agree wherever both have one, and the language stays the same. The fewest
 //! locations are NP-hard to find; this merges greedily, red and blue, and prefers the merge with the most evidence.
 
-use std::collections::BTreeMap;
-
+use hashbrown::HashMap;
 use quiesco_games::{Budget, LimitReached};
 
 use super::guards;
@@ -18,7 +17,7 @@ type Label = (usize, usize);
 /// An automaton with simple guards, whose initial state is 0.
 pub(super) struct Simple {
     pub accepting: Vec<bool>,
-    pub edges: Vec<BTreeMap<Label, usize>>,
+    pub edges: Vec<Vec<(Label, usize)>>,
 }
 
 /// `cells` has the region of each clock for each simple guard.
@@ -33,7 +32,7 @@ pub(super) fn folded(
     let mut transitions = Vec::new();
     for (source, &red) in reds.iter().enumerate() {
         let mut points = vec![Vec::new(); events.len()];
-        for (&(event, guard), &target) in &folding.edges[red] {
+        for &((event, guard), target) in &folding.edges[red] {
             let target = folding.leader(target);
             points[event].push((cells[guard], reds.iter().position(|&red| red == target)));
         }
@@ -54,7 +53,9 @@ enum Change {
 
 struct Folding {
     accepting: Vec<bool>,
-    edges: Vec<BTreeMap<Label, usize>>,
+    edges: Vec<Vec<(Label, usize)>>,
+    /// The same edges, for look-up. Only a state that was merged into has them.
+    targets: Vec<HashMap<Label, usize>>,
     /// Whether a state accepts some word. The others are one sink, which is never merged.
     is_live: Vec<bool>,
     is_red: Vec<bool>,
@@ -67,13 +68,13 @@ impl Folding {
     fn new(Simple { accepting, edges }: Simple) -> Self {
         let (count, mut is_live) = (edges.len(), accepting.clone());
         let mut sources = vec![Vec::new(); count];
-        (0..count).for_each(|source| edges[source].values().for_each(|&target| sources[target].push(source)));
+        (0..count).for_each(|source| edges[source].iter().for_each(|edge| sources[edge.1].push(source)));
         let mut stack: Vec<usize> = (0..count).filter(|&state| accepting[state]).collect();
         while let Some(state) = stack.pop() {
             stack.extend(sources[state].iter().filter(|&&source| !std::mem::replace(&mut is_live[source], true)));
         }
         let (is_red, parents) = (vec![false; count], (0..count).collect());
-        Self { accepting, edges, is_live, is_red, parents, changes: Vec::new() }
+        Self { accepting, edges, targets: vec![HashMap::new(); count], is_live, is_red, parents, changes: Vec::new() }
     }
 
     fn leader(&self, mut state: usize) -> usize {
@@ -125,16 +126,22 @@ impl Folding {
             self.changes.push(Change::Merged(gone));
             let [into, from] = self.edges.get_disjoint_mut([kept, gone]).expect("the states differ");
             budget.tick(from.len())?;
-            for (&label, &target) in from.iter() {
-                match into.get(&label) {
+            let targets = &mut self.targets[kept];
+            if targets.is_empty() {
+                targets.extend(into.iter().copied());
+            }
+            for &(label, target) in from.iter() {
+                match targets.get(&label) {
                     Some(&old) if self.is_live[old] != self.is_live[target] => return Ok(None),
+                    Some(&old) if self.accepting[old] != self.accepting[target] => return Ok(None),
                     Some(&old) if self.is_live[old] => {
                         pairs.push((old, target));
                         evidence += 1;
                     }
                     Some(_) => {}
                     None => {
-                        into.insert(label, target);
+                        into.push((label, target));
+                        targets.insert(label, target);
                         self.changes.push(Change::Added(kept, label));
                     }
                 }
@@ -147,7 +154,10 @@ impl Folding {
         for change in self.changes.drain(..) {
             match change {
                 Change::Merged(state) => self.parents[state] = state,
-                Change::Added(state, label) => _ = self.edges[state].remove(&label),
+                Change::Added(state, label) => {
+                    self.edges[state].pop();
+                    self.targets[state].remove(&label);
+                }
             }
         }
     }

@@ -42,8 +42,8 @@ struct Location {
     source: Option<Place>,
     /// Whether the reset on the way here has been put to the test.
     is_settled: bool,
-    /// Whether `clock` rests on a hint.
-    is_guessed: bool,
+    /// How many hints `clock` rests on.
+    hints: usize,
     /// Whether `clock` turned out wrong. Such a location is no target.
     is_retired: bool,
 }
@@ -89,8 +89,8 @@ impl Location {
     fn new(access: Vec<Step>, clock: Time, source: Option<Place>, oracle: &mut Oracle<'_>) -> Result<Self, LearnError> {
         let first = |_| vec![Sample { region: clock.region(), ..Sample::default() }];
         let (accepts, samples) = (oracle.accepts(&access)?, oracle.options.alphabet.iter().map(first).collect());
-        let (tests, is_settled, is_guessed, is_retired) = Default::default();
-        Ok(Self { access, clock, accepts, tests, samples, source, is_settled, is_guessed, is_retired })
+        let (tests, is_settled, hints, is_retired) = Default::default();
+        Ok(Self { access, clock, accepts, tests, samples, source, is_settled, hints, is_retired })
     }
 
     /// The word that takes `event` from here when the clock is `at`.

@@ -6,6 +6,9 @@ use super::{Location, OneClock, Place, Target, Test, Trial, applied};
 use crate::Time;
 use crate::learn::{Oracle, too_many_locations};
 
+/// The most hints that a clock may rest on. Without a bound it could drift from the true one for ever.
+const MAX_HINTS: usize = 16;
+
 impl OneClock {
     pub(super) fn choose_targets(
         &mut self,
@@ -87,9 +90,8 @@ impl OneClock {
         if self.locations.iter().filter(|location| !location.is_retired).count() > limit {
             return Err(too_many_locations(limit));
         }
-        // No hint is taken on top of another, or the clock could drift from the true one without bound.
-        let is_guessed = self.locations[place.location].is_guessed;
-        let keeps = self.sample(place).keeps == Some(true) && !(place.is_whole() && is_guessed);
+        let hints = self.locations[place.location].hints + usize::from(place.is_whole());
+        let keeps = self.sample(place).keeps == Some(true) && hints <= MAX_HINTS;
         let target = Target { location: self.locations.len(), keeps };
         let clock = target.entry(place.clock());
         let mut tests: Vec<Test> = Vec::new();
@@ -102,7 +104,7 @@ impl OneClock {
         self.locations.push(Location {
             tests: tests.clone(),
             is_settled: self.locations[place.location].covering(place.event, place.region).keeps.is_some(),
-            is_guessed: clock > Time::ZERO && (is_guessed || place.is_whole()),
+            hints: if clock > Time::ZERO { hints } else { 0 },
             ..Location::new(self.word(place), clock, Some(place), oracle)?
         });
         for test in tests {
