@@ -17,6 +17,9 @@ use crate::schedule::Schedule;
 use crate::time::Step;
 use crate::{Time, TimedAutomaton};
 
+/// The positions that a symbol takes at least, for a row and a path in the tree of answers.
+const SYMBOL_COST: usize = 8;
+
 /// An event after time has passed through this many regions.
 #[derive(Clone, Copy)]
 struct Symbol {
@@ -97,11 +100,13 @@ impl Quotient {
     /// Makes a table for each region that a word can end in. Their number is what may blow up, so this comes before
     /// any query.
     fn explore(&mut self, oracle: &mut Oracle<'_>) -> Result<(), LearnError> {
+        // Each simple guard has a symbol for each event, so some quotients are plainly too large.
+        let guards = self.tops.iter().fold(1, |count: usize, &top| count.saturating_mul(top as usize + 1));
+        oracle.budget.clone().positions(guards.saturating_mul(SYMBOL_COST * self.tops.len()))?;
         let mut done = self.table(Region::origin(self.tops.len()), oracle)?;
         while done < self.tables.len() {
             for passed in 0..self.tables[done].future.len() {
-                // A symbol will have a row and a path in the tree of answers, in at least one state.
-                oracle.budget.positions(8 * self.tops.len())?;
+                oracle.budget.positions(SYMBOL_COST * self.tops.len())?;
                 for event in 0..self.tops.len() {
                     let next = self.table(self.tables[done].future[passed].0.reset(event), oracle)?;
                     self.tables[done].next.push(next);

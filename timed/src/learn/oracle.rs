@@ -10,7 +10,7 @@ use quiesco_runner::{ACCEPT, Delivery, Observation, REJECT, System, SystemError,
 
 use super::{TWO_WAYS, TimedLearnOptions};
 use crate::time::{Step, WAIT};
-use crate::{Time, TimedWord};
+use crate::{Time, TimedAutomaton, TimedWord};
 
 pub(super) struct Oracle<'a> {
     system: &'a mut dyn System,
@@ -65,6 +65,19 @@ impl<'a> Oracle<'a> {
             }
         }
         Ok(self.answers[node])
+    }
+
+    /// The words of the tree that `automaton` gets wrong, in the order in which they were asked.
+    pub fn contradictions(&self, automaton: &TimedAutomaton) -> Vec<Vec<Step>> {
+        let mut parents = vec![None; self.answers.len()];
+        self.children.iter().for_each(|(&edge, &child)| parents[child] = Some(edge));
+        let word = |node: usize| {
+            let back = std::iter::successors(parents[node], |edge| parents[edge.0]);
+            let mut word: Vec<Step> = back.map(|edge| edge.1).collect();
+            word.reverse();
+            Some(word).filter(|word| automaton.accepts_steps(word) != self.answers[node])
+        };
+        (0..parents.len()).filter_map(word).collect()
     }
 
     pub fn reset(&mut self) -> Result<(), LearnError> {

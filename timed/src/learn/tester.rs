@@ -20,7 +20,7 @@ use crate::{Time, TimedAutomaton, TimedKind};
 const PARTS: u64 = 8;
 /// The default number of tests is this for each location, event and region of a clock, within these bounds.
 const TESTS_PER_REGION: usize = 20;
-const MIN_TESTS: usize = 10_000;
+const MIN_TESTS_PER_EVENT: usize = 2_500;
 const MAX_TESTS: usize = 200_000;
 /// With nothing accepted yet, tests have no guide, so there are more.
 const BLIND_TESTS: usize = 100_000;
@@ -43,7 +43,11 @@ impl Tester {
         let (largest, options) = (automaton.largest_constant(), oracle.options);
         let horizon = options.max_constant.max(2 * largest).min(MAX_CONSTANT.into());
         let cells = (automaton.locations.len() * automaton.events.len()).saturating_mul(2 * largest as usize + 2);
-        let least = if automaton.accepting.contains(&true) { MIN_TESTS } else { BLIND_TESTS };
+        let least = if automaton.accepting.contains(&true) {
+            MIN_TESTS_PER_EVENT * automaton.events.len().min(4)
+        } else {
+            BLIND_TESTS
+        };
         let random_tests = options.tests.unwrap_or(cells.saturating_mul(TESTS_PER_REGION).clamp(least, MAX_TESTS));
         let mut starts = vec![Vec::new(); automaton.locations.len()];
         starts[automaton.initial].push(Vec::new());
@@ -58,6 +62,15 @@ impl Tester {
                     return Ok(Err(word[..=index].to_vec()));
                 }
                 at.location.into_iter().for_each(|location| walk.remember(location, &word[..=index]));
+            }
+        }
+        // A learner may have asked for a word without heeding the answer.
+        for mut word in oracle.contradictions(automaton) {
+            if automaton.kind == TimedKind::OneClock {
+                super::one_clock::coarsen(&mut word);
+            }
+            if oracle.accepts(&word)? != automaton.accepts_steps(&word) {
+                return Ok(Err(word));
             }
         }
         Ok(Ok(TimedEvidence::Tested { random_tests, horizon }))

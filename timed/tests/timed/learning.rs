@@ -53,6 +53,23 @@ fn with_a_teacher_the_learners_recover_random_automata() {
 }
 
 #[test]
+fn without_a_teacher_no_system_of_the_kind_is_refused() {
+    fn property(Target(naive): Target) -> bool {
+        let (target, mut options) = (naive.parsed(), options(&naive.parsed(), None));
+        options.tests = Some(300);
+        learn_timed(&mut TimedSimulation::new(&target), naive.kind, &options).unwrap().evidence != TimedEvidence::Exact
+    }
+    forall(100, property as fn(_) -> _);
+}
+
+#[test]
+fn too_many_regions_are_refused_before_they_are_asked_for() {
+    let text = "event:a\nevent:b\nlocation:p{initial,accepting}\ntransition:p:p:a:b<=1000000000";
+    let target = TimedAutomaton::parse(text, TimedKind::Era).unwrap();
+    assert!(matches!(learn(&target, Some(&target)), Err(LearnError::Limit(_))));
+}
+
+#[test]
 fn tests_are_enough_for_the_examples() {
     for naive in [LEASE, DOUBLE_CLICK].map(Naive::read) {
         let learned = learn(&naive.parsed(), None).unwrap();
@@ -95,7 +112,6 @@ fn the_public_models_are_learned() {
             let (target, naive) =
                 (TimedAutomaton::load(&path).unwrap(), Naive::read(&std::fs::read_to_string(&path).unwrap()));
             let learned = learn(&target, Some(&target)).unwrap();
-            println!("{} of {}: {:?}", path.display(), target.locations().len(), learned.effort);
             assert!(is_right(&learned, &naive, 200), "{}", path.display());
         }
     }

@@ -130,6 +130,17 @@ fn applied(word: &[Step], clock: Time, test: &[Step], floor: Time) -> Vec<Step> 
     whole
 }
 
+/// Makes a word that this learner asked for fit to be a counterexample, by enlarging its multiples of [`EPSILON`].
+pub(super) fn coarsen(word: &mut [Step]) {
+    const FACTOR: u64 = 100;
+    let grain = FACTOR * EPSILON.0;
+    for step in word {
+        let round = step.delay.0.saturating_add(grain / 2) / grain * grain;
+        step.delay = Time(round) + Time(FACTOR * step.delay.0.saturating_sub(round))
+            - Time(FACTOR * round.saturating_sub(step.delay.0));
+    }
+}
+
 impl OneClock {
     pub fn new(oracle: &mut Oracle<'_>) -> Result<Self, LearnError> {
         Ok(Self { locations: vec![Location::new(Vec::new(), Time::ZERO, None, oracle)?] })
