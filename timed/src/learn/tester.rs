@@ -22,16 +22,22 @@ const PARTS: u64 = 8;
 const TESTS_PER_REGION: usize = 20;
 const MIN_TESTS_PER_EVENT: usize = 2_500;
 const MAX_TESTS: usize = 200_000;
+/// Where one counterexample was rare, another may be. There are this many times the tests that the rarest took.
+const MARGIN: usize = 20;
 /// With nothing accepted yet, tests have no guide, so there are more.
 const BLIND_TESTS: usize = 100_000;
 /// How many words are kept for each location, to start tests with.
 const STARTS: usize = 16;
 
-pub(super) struct Tester(ChaCha8Rng);
+pub(super) struct Tester {
+    random: ChaCha8Rng,
+    /// The most tests that it took to find a counterexample.
+    hardest: usize,
+}
 
 impl Tester {
     pub fn new(options: &TimedLearnOptions) -> Self {
-        Self(ChaCha8Rng::seed_from_u64(options.seed))
+        Self { random: ChaCha8Rng::seed_from_u64(options.seed), hardest: 0 }
     }
 
     /// What `automaton` rests on, or a word that it gets wrong.
@@ -48,17 +54,19 @@ impl Tester {
         } else {
             BLIND_TESTS
         };
-        let random_tests = options.tests.unwrap_or(cells.saturating_mul(TESTS_PER_REGION).clamp(least, MAX_TESTS));
+        let wanted = cells.saturating_mul(TESTS_PER_REGION).max(self.hardest.saturating_mul(MARGIN));
+        let random_tests = options.tests.unwrap_or(wanted.clamp(least, MAX_TESTS));
         let mut starts = vec![Vec::new(); automaton.locations.len()];
         starts[automaton.initial].push(Vec::new());
         let mut walk =
-            Walk { random: &mut self.0, automaton, distances: automaton.distances(), largest, horizon, starts };
-        for _ in 0..random_tests {
+            Walk { random: &mut self.random, automaton, distances: automaton.distances(), largest, horizon, starts };
+        for count in 1..=random_tests {
             let (word, mut at) = (walk.word(), automaton.start());
             oracle.reset()?;
             for (index, &step) in word.iter().enumerate() {
                 automaton.advance(&mut at, step);
                 if oracle.step(step)? != automaton.is_accepting(&at) {
+                    self.hardest = self.hardest.max(count);
                     return Ok(Err(word[..=index].to_vec()));
                 }
                 at.location.into_iter().for_each(|location| walk.remember(location, &word[..=index]));
