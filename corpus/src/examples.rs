@@ -69,4 +69,10 @@ pub const EXAMPLES: &[Example] = &[
         files: files!("newton": "sqrt.py", "contract.toml"),
         commands: &["hunt --exec 'python3 sqrt.py' --contract contract.toml"],
     },
+    Example {
+        name: "timed",
+        about: "a one-clock and an event-recording automaton",
+        files: files!("timed": "lease.json", "double-click.txt"),
+        commands: &["learn --timed one-clock --model lease.json -o learned.json", "check learned.json lease.json"],
+    },
 ];

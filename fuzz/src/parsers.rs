@@ -32,6 +32,15 @@ fn model(format: Format, bytes: &[u8]) -> Option<()> {
     Some(())
 }
 
+/// A timed automaton that was read is written, and read again with the same language.
+fn timed(kind: TimedKind, text: &str) -> Option<()> {
+    let (automaton, mut written) = (TimedAutomaton::parse(text, kind).ok()?, Vec::new());
+    automaton.write(&mut written).expect("memory takes it");
+    let again = TimedAutomaton::parse(std::str::from_utf8(&written).expect("it is text"), kind);
+    assert_eq!(check_timed(&automaton, &again.expect("it was written"), limits()).ok()?, TimedVerdict::Holds);
+    Some(())
+}
+
 /// Answers every line with 1.
 struct One;
 
@@ -79,6 +88,7 @@ fn parse(bytes: &[u8]) -> Option<()> {
             (options.tests, options.limits) = (Some(3), limits());
             _ = learn(&mut One, &options);
         }
+        name @ ("era" | "one-clock") => timed(name.parse().ok()?, text()?)?,
         name => model(name.parse().expect("$PARSER names a parser"), bytes)?,
     }
     Some(())

@@ -210,11 +210,10 @@ impl Learner for LSharp {
         let mut word = oracle.tree.word(node);
         let mut cut = word.len() - 1;
         loop {
-            let inner =
-                word.iter().scan(StateId::default(), |state, &input| match self.targets[self.cell(*state, input)] {
-                    Target::Basis(next) => Some(*state = next),
-                    _ => None,
-                });
+            let inner = word.iter().scan(StateId::default(), |state, &input| {
+                let Target::Basis(next) = self.targets[self.cell(*state, input)] else { return None };
+                Some(std::mem::replace(state, next))
+            });
             let frontier = inner.count() + 1;
             if cut <= frontier {
                 return Ok(());

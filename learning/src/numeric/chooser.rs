@@ -30,8 +30,8 @@ impl<'a> Chooser<'a> {
     /// It starts with the centre, zero and the corners, which are where faults like to be.
     pub fn new(contract: &'a Contract, seed: u64) -> Self {
         let dimensions = contract.ranges.len();
-        let corners =
-            (0..1usize << dimensions).filter(|bits| dimensions <= 3 || bits.count_ones() as usize % dimensions == 0);
+        let corners = (0..1usize << dimensions)
+            .filter(|bits| dimensions <= 3 || (bits.count_ones() as usize).is_multiple_of(dimensions));
         let mut opening: Vec<Vec<f64>> =
             corners.map(|bits| (0..dimensions).map(|axis| (bits >> axis & 1) as f64).collect()).collect();
         let zero = contract.ranges.iter().map(|[low, high]| (-low / (high - low)).clamp(0.0, 1.0)).collect();
