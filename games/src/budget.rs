@@ -29,7 +29,7 @@ pub enum LimitReached {
     #[error("the search outgrew its limit of {0} positions; raise it with --search-limit")]
     Search(u64),
     /// [`Limits::time`].
-    #[error("the search outlasted its limit of {0:?}; raise it with --time-limit")]
+    #[error("the time ran out at its limit of {0:?}; raise it with --time-limit")]
     Time(Duration),
     /// The automaton of an LTL formula has too many transitions from one state.
     #[error("the formula's automaton branches more than its limit of {0} ways; split the formula")]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use quiesco::{CheckError, CheckOptions, Comparison, Diagnostic, Kind, Model, Relation, Verdict, trace_test};
+use quiesco::{CheckError, CheckOptions, Comparison, Diagnostic, Framing, Kind, Model, Relation, Verdict, trace_test};
 use quiesco_automata::format::file;
 use quiesco_report::page::Page;
 use serde_json::{Value, json};
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::console::{Console, Outcome, Report, Status, Stop};
 use super::options::{self, ImplReading, Reading, SpecReading};
 use super::pictures::Reporting;
-use super::{text, timed, witness};
+use super::{suites, text, timed, witness};
 
 /// Decide whether one model conforms to another, and show why not
 #[derive(Args)]
@@ -36,7 +36,7 @@ pub struct Check {
     #[arg(long)]
     angelic: bool,
     /// Save the witness against ioco or uioco as a test, which quiesco run takes
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    #[arg(long, visible_alias = "save", value_name = "FILE", help_heading = "Output")]
     test_out: Option<PathBuf>,
     #[command(flatten)]
     reporting: Reporting,
@@ -69,6 +69,9 @@ impl Check {
             return timed::check([first, second], named.copied(), console);
         }
         let [first, second] = options::load_both([first, second], console)?;
+        let silence = Framing::default().silent_output;
+        let first = options::beside(first, &second, &silence, console);
+        let second = options::beside(second, &first, &silence, console);
         let both = |kind| first.kind() == kind && second.kind() == kind;
         let (default, is_mealy) =
             (if both(Kind::Dfa) { Relation::Traces } else { Relation::default() }, both(Kind::Mealy));
@@ -125,7 +128,7 @@ fn save_test(path: &Path, specification: &Model, answers: &[Answer], console: &m
     match witnesses.next() {
         Some((relation, witness)) => {
             let suite = trace_test(specification, relation, &witness.trace)?;
-            console.write(path, |out| suite.write(out))?;
+            suites::write(&suite, path, console)?;
         }
         None => console.note("no test was saved, since there is no witness against ioco or uioco"),
     }

@@ -1,5 +1,6 @@
 //! `quiesco compose`
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use clap::Args;
@@ -8,7 +9,7 @@ use serde_json::json;
 
 use super::console::{Console, Outcome, Report, Status, Stop};
 use super::options::{ModelOutput, Reading};
-use super::text;
+use super::{info, text};
 
 /// Put interfaces together, or show where they clash
 #[derive(Args)]
@@ -38,6 +39,18 @@ impl From<ComposeError> for Stop {
     }
 }
 
+/// The actions that several models have, and those that one has, among which a misspelt one shows.
+fn sharing(models: &[Model]) -> [Vec<String>; 2] {
+    let mut counts = BTreeMap::<String, usize>::new();
+    for automaton in models.iter().map(Model::to_automaton) {
+        let names: BTreeSet<&str> = automaton.labels().iter().map(|label| label.name()).collect();
+        names.into_iter().for_each(|name| *counts.entry(name.to_owned()).or_default() += 1);
+    }
+    let names =
+        |is_shared| counts.iter().filter(|entry| (*entry.1 > 1) == is_shared).map(|entry| entry.0.clone()).collect();
+    [true, false].map(names)
+}
+
 impl Compose {
     pub fn run(self, console: &mut Console) -> Outcome {
         self.output.check()?;
@@ -51,17 +64,19 @@ impl Compose {
             Composition::Compatible(automaton) => {
                 let (states, transitions) = (automaton.state_count(), automaton.transitions().count());
                 self.output.save(&automaton.into(), console)?;
+                let [shared, own] = sharing(&models);
                 let verdict = if self.conjunction { "conjoined" } else { "compatible" };
                 let text = format!(
-                    "{}: {}, {}\n",
+                    "{}: {}, {}\n{}",
                     text::good(verdict),
                     text::count(states, "state"),
-                    text::count(transitions, "transition")
+                    text::count(transitions, "transition"),
+                    text::table([("shared", &shared), ("not shared", &own)].map(|row| (row.0, info::counted(row.1))))
                 );
                 Ok(Report {
                     status: Status::Success,
                     text,
-                    json: json!({ "compatible": true, "states": states, "transitions": transitions }),
+                    json: json!({ "compatible": true, "states": states, "transitions": transitions, "shared": shared }),
                 })
             }
             Composition::Incompatible(clash) => {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use quiesco::{Diagnostic, Kind, Label, Model, StateId, Suite, Test};
+use quiesco::{Diagnostic, Kind, Label, Model, Role, StateId, Suite, Test};
 use quiesco_automata::format::file;
 use quiesco_report::{Picture, Replay};
 use serde_json::json;
@@ -25,7 +25,7 @@ pub struct Draw {
     /// Which test of the suite to draw, from 1 [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     test: Option<u32>,
-    /// Mark the states along these labels; for a Mealy machine, along these inputs
+    /// Mark the states along these labels; for a Mealy machine the inputs are enough
     #[arg(long, value_name = "LABEL", num_args = 1..)]
     trace: Vec<String>,
     #[command(flatten)]
@@ -86,16 +86,18 @@ impl Draw {
         }
         let automaton = Replay::automaton(model);
         let labels = &automaton.alphabet().labels()[1..];
-        let find = |text: &String| -> Result<Label, Diagnostic> {
-            let marked = labels.iter().find(|label| label.to_string() == *text);
+        let find = |text: &str| -> Result<Label, Diagnostic> {
+            let marked = labels.iter().find(|label| label.to_string() == text);
             let label = marked.or_else(|| labels.iter().find(|label| label.name() == text)).cloned();
             label.ok_or_else(|| {
                 Diagnostic::error(format!("the model has no label {}", text::name(text)))
                     .suggesting(text, labels.iter().map(Label::name))
             })
         };
-        let trace: Vec<Label> = self.trace.iter().map(find).collect::<Result<_, _>>()?;
-        let replay = Replay::new(&automaton, &trace, model.kind() == Kind::Mealy);
+        let texts = self.trace.iter().flat_map(|text| text.split(|c| [',', ' '].contains(&c) && find(text).is_err()));
+        let trace: Vec<Label> = texts.filter(|text| !text.is_empty()).map(find).collect::<Result<_, _>>()?;
+        let has_outputs = trace.iter().any(|label| label.role() == Role::Output);
+        let replay = Replay::new(&automaton, &trace, model.kind() == Kind::Mealy && !has_outputs);
         match replay.sets.iter().position(Vec::is_empty) {
             Some(done) => {
                 let (states, label) = (text::list(&replay.sets[done - 1]), text::name(&trace[done - 1]));

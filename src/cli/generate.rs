@@ -65,8 +65,14 @@ pub struct Gen {
 
 impl Gen {
     pub fn run(self, console: &mut Console) -> Outcome {
+        let is = |name: &str| self.method.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(name));
+        if self.tests.is_some() && !is("random") {
+            return Err(Diagnostic::error("--tests needs --method random").into());
+        } else if self.depth.is_some() && !is("random") && !is("exhaustive") {
+            return Err(Diagnostic::error("--depth needs --method random or --method exhaustive").into());
+        }
         let model = self.reading.load(&self.specification, console)?;
-        if self.method.as_ref().map_or(model.kind() == Kind::Dfa, |name| name.eq_ignore_ascii_case("characteristic")) {
+        if is("characteristic") || self.method.is_none() && model.kind() == Kind::Dfa {
             let model =
                 if model.kind() == Kind::Dfa { model } else { self.completion.machine(&model, console)?.into() };
             return self.output.save_sample(&Sample::characteristic(&model, console.limits)?, console);
@@ -87,9 +93,6 @@ impl Gen {
     }
 
     fn words(&self, model: &Model, console: &mut Console) -> Outcome {
-        if self.depth.or(self.tests).is_some() {
-            return Err(Diagnostic::error("--depth and --tests belong to --method random and exhaustive").into());
-        }
         let mut options = GenOptions::default();
         (options.method, options.extra_states) = (self.method("a Mealy machine")?, self.extra_states.unwrap_or(0));
         (options.effort, options.seed) = (self.effort.into(), self.seed);

@@ -15,7 +15,7 @@ use super::learning::{self, Learning};
 use super::options::Reading;
 use super::requirements::{Finding, Requirements};
 use super::system::{SystemFlags, Target};
-use super::{text, verdicts};
+use super::{suites, text, verdicts};
 
 const NOT_FOUND: &str = "no violation found";
 
@@ -36,7 +36,7 @@ pub struct Hunt {
     /// How often to run a loop before it counts as endless
     #[arg(long, value_name = "N", default_value_t = HuntOptions::default().loops as u16)]
     loops: u16,
-    /// Where to save the violations as tests [default: NAME.failure.jsonl]
+    /// Where to save the finite violations as tests [default: NAME.failure.jsonl]
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     save: Option<PathBuf>,
     #[command(flatten)]
@@ -60,11 +60,15 @@ impl Hunt {
 
     fn reactive(&self, path: &Path, target: &Target<'_>, console: &mut Console) -> Outcome {
         let (formulas, mut options, progress);
+        self.save.as_deref().map(suites::check_name).transpose()?;
         (formulas, options) = (Formula::load(path)?, HuntOptions::default());
         (options.learning, progress) = self.learning.options(target, None, console)?;
         (options.rejected, options.loops) = (self.requirements.rejected.clone(), self.loops.into());
         let hunt = quiesco::hunt(&mut target.open(1, console)?, &formulas, &options);
         drop(progress);
+        if hunt.as_ref().is_ok_and(|hunt| hunt.model.is_some()) {
+            console.warn(target.muteness())?;
+        }
         let hunt = match hunt {
             Ok(Hunted { stopped: Some(error), model: None, .. }) | Err(error) => {
                 return learning::stopped(error, &options.learning, console);
@@ -101,7 +105,10 @@ impl Hunt {
         if let Some(suite) = hunt.suite() {
             let path = self.save.clone().unwrap_or_else(|| verdicts::failure_file(path));
             console.write(&path, |out| suite.write(out))?;
-            rows.push(("saved", format!("{}; replay it with quiesco run", text::shown(path.display()))));
+            rows.push((
+                "saved",
+                format!("the finite violations as {}, which quiesco run replays", text::shown(path.display())),
+            ));
             json["saved"] = json!(path.display().to_string());
         }
         (report.text, report.json) = (report.text + &text::table(rows), json);

@@ -1,7 +1,7 @@
 //! `quiesco learn`
 
 use clap::{Args, ValueEnum};
-use quiesco::{Evidence, LearnOptions, Learned};
+use quiesco::{Evidence, LearnError, LearnOptions, Learned};
 use serde_json::json;
 
 use super::console::{Console, Outcome, Report, Status};
@@ -14,7 +14,7 @@ use super::{text, timed};
 #[derive(Args)]
 #[command(
     after_help = "With --kind dfa, the system answers each symbol, and an empty line, with accept or reject.\n\n\
-    Example: quiesco learn --exec ./server --alphabet login,get,logout --journal server.jsonl -o server.dot"
+    Example: quiesco learn --exec ./server --alphabet login,get,logout -o server.dot"
 )]
 pub struct Learn {
     /// Take counterexamples from --model in place of testing, for benchmarks
@@ -38,7 +38,9 @@ enum Teacher {
 }
 
 impl Learn {
-    pub fn run(self, console: &mut Console) -> Outcome {
+    pub fn run(mut self, console: &mut Console) -> Outcome {
+        let model = self.system.model_file(self.reading.options());
+        self.timed.kind = self.timed.kind.or_else(|| model.and_then(|(options, path)| timed::kind(&options, path)));
         if self.timed.kind.is_some() {
             let Self { teacher, learning, timed, system, output, reading } = &self;
             return timed::learn(timed, teacher.is_some(), learning, system, reading.options(), output, console);
@@ -49,6 +51,9 @@ impl Learn {
         options.teacher = self.teacher.and(target.model.clone());
         let learned = quiesco::learn(&mut target.open(1, console)?, &options);
         drop(progress);
+        if matches!(learned, Ok(_) | Err(LearnError::Fault { .. })) {
+            console.warn(target.muteness())?;
+        }
         match learned {
             Ok(learned) => self.output.save(&learned.model, console).map(|()| report(&learned, &options)),
             Err(error) => learning::stopped(error, &options, console),

@@ -101,6 +101,12 @@ impl Learning {
         let missing =
             || Diagnostic::error("the inputs of the system are not known").with_help("list them with --alphabet a,b,c");
         options.alphabet = alphabets.into_iter().find(|alphabet| !alphabet.is_empty()).ok_or_else(missing)?;
+        if let [only] = &self.alphabet[..]
+            && only.trim().contains([' ', '|'])
+        {
+            let warning = Diagnostic::warning(format!("the alphabet has the one input {}", text::name(only)));
+            console.warn([warning.with_help("separate inputs with commas")])?;
+        }
         options.is_dfa =
             self.prefix_closed && target.model.is_none() || known.map(Model::kind).or(kind) == Some(Kind::Dfa);
         (options.method, options.extra_states, options.tests) = (self.method, self.extra_states, self.tests);
@@ -157,6 +163,7 @@ pub fn cost_json(effort: &Effort) -> Value {
 }
 
 const CAUSES: &str = "likely causes:
+  a greeting, or several lines for one input: use --ready-line, and --quiet-line or --quiet-after
   a wait that is too short: raise --quiet-after, or let the system print a --quiet-line
   a reset that leaks state: use --reset-command, or ${unique} names in a mapper
   a time, an id or a counter in the output: abstract it with --map

@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
-use quiesco::{Diagnostic, Format, Kind, LabelPattern, Limits, Loaded, Model, ReadOptions};
+use clap::builder::ArgPredicate;
+use quiesco::{Diagnostic, Format, Kind, Label, LabelPattern, Limits, Loaded, Model, ReadOptions, Role};
 
 use super::console::{Console, Stop};
+use super::text;
 
 /// Declares the reading flags under a prefix.
 macro_rules! reading {
@@ -23,10 +25,10 @@ macro_rules! reading {
             /// The initial state, in place of the file's
             #[arg(id = concat!($prefix, "initial"), long = concat!($prefix, "initial"), value_name = "STATE", hide = $hidden)]
             initial: Option<String>,
-            /// The labels that are inputs; alone, it makes the others outputs
+            /// The labels that are inputs, as a,b or a pattern; alone, it makes the others outputs
             #[arg(id = concat!($prefix, "inputs"), long = concat!($prefix, "inputs"), value_name = "REGEX", hide = $hidden)]
             inputs: Option<LabelPattern>,
-            /// The labels that are outputs; alone, it makes the others inputs
+            /// The labels that are outputs, as x,y or a pattern; alone, it makes the others inputs
             #[arg(id = concat!($prefix, "outputs"), long = concat!($prefix, "outputs"), value_name = "REGEX", hide = $hidden)]
             outputs: Option<LabelPattern>,
             /// The labels that are internal, in place of tau, τ and, in .aut files, i
@@ -78,6 +80,17 @@ pub fn load_both([first, second]: [(ReadOptions, &Path); 2], console: &mut Conso
     Ok([accept(first, console)?, accept(second, console)?])
 }
 
+/// Where a Mealy machine meets an interface automaton that has no output for silence, a silent step has none either.
+pub fn beside(model: Model, other: &Model, silence: &str, console: &mut Console) -> Model {
+    let (Model::Mealy(machine), Model::Automaton(other)) = (&model, other) else { return model };
+    let is_silent =
+        |name: &str| ["", "delta", silence].contains(&name) && !other.labels().contains(&Label::output(name));
+    let Some((_, _, name, _)) = machine.transitions().find(|step| is_silent(step.2)) else { return model };
+    console.note(format!("the Mealy machine's output {} is taken for silence", text::name(name)));
+    let hidden = |label: &Label| label.role() == Role::Output && is_silent(label.name());
+    machine.to_automaton().renamed(|label| if hidden(label) { Label::tau() } else { label.clone() }).into()
+}
+
 fn read(mut options: ReadOptions, path: &Path, limits: Limits) -> Result<Loaded, Diagnostic> {
     options.limits = limits;
     options.load(path)
@@ -112,7 +125,15 @@ impl Bounds {
 pub fn duration(text: &str) -> Result<Duration, String> {
     match text.parse::<f64>() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string()),
-        Err(_) => humantime::parse_duration(text).map_err(|error| error.to_string()),
+        Err(_) => humantime::parse_duration(text).map_err(|_| "expected a time such as 200ms, 30s or 5min".to_owned()),
+    }
+}
+
+/// A time that is waited again and again, where a bare `50` is as likely to mean milliseconds.
+pub fn pause(text: &str) -> Result<Duration, String> {
+    match text.parse::<u64>() {
+        Ok(count @ 10..) => Err(format!("give the unit, as in {count}ms or {count}s")),
+        _ => duration(text),
     }
 }
 
@@ -120,10 +141,11 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub struct ModelOutput {
-    /// The file to write, or - for standard output
-    #[arg(short, long, value_name = "FILE")]
+    /// The file to write, or - for standard output, which is the default with --to
+    #[arg(short, long, value_name = "FILE", required = false, required_unless_present = "to")]
+    #[arg(default_value_if("to", ArgPredicate::IsPresent, "-"))]
     pub output: PathBuf,
-    /// Its format, in place of its extension's
+    /// dot, aut or mermaid, in place of its extension's
     #[arg(long, value_name = "FORMAT")]
     pub to: Option<Format>,
 }
@@ -143,7 +165,8 @@ impl ModelOutput {
     }
 
     pub fn format(&self) -> Result<Format, Stop> {
-        Ok(self.to.or_else(|| Format::of(&self.output)).ok_or_else(|| Format::unknown(&self.output, "--to"))?)
+        let given = self.to.or((self.output == Path::new("-")).then_some(Format::Dot));
+        Ok(given.map_or_else(|| Format::for_writing(&self.output), Ok)?)
     }
 
     pub fn save(&self, model: &Model, console: &mut Console) -> Result<(), Stop> {

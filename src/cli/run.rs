@@ -8,7 +8,7 @@ use quiesco::{Suite, System, run_parallel};
 use super::console::{Console, Outcome};
 use super::options::{self, Reading, SpecReading};
 use super::system::SystemFlags;
-use super::verdicts::Running;
+use super::verdicts::{self, Running};
 
 /// Run a test suite on a system
 #[derive(Args)]
@@ -55,8 +55,8 @@ impl Run {
         let reading = self.spec_reading.over(self.reading.options());
         let spec = self.spec.as_ref().map(|path| options::load(&reading, path, console)).transpose()?;
         let suite = Suite::load(&self.suite, spec.as_ref())?;
-        let target = self.system.prepare(self.reading.options(), console)?;
-        let mut options = self.running.options(&target, console);
+        let target = self.system.prepare(self.reading.options(), console)?.beside(suite.specification(), console);
+        let mut options = self.running.options(&target, console)?;
         (options.keep_going, options.retries) = (self.keep_going, self.retries);
         (options.attempts, options.shard) = (self.attempts as usize, self.shard);
         // The last job is opened first, so that a refusal of several comes before anything starts.
@@ -68,6 +68,7 @@ impl Run {
         if run.tests.is_empty() && run.not_run == 0 {
             console.note("this shard has no test, since the suite has fewer tests than shards");
         }
+        verdicts::advise(&run, &target, suite.specification(), console);
         self.running.report(&run, &self.suite, suite.specification(), options.seed, console)
     }
 }

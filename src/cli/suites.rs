@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use quiesco::{Diagnostic, GenError, Guarantee, Mealy, Model, ModelError, Sample, Suite};
+use quiesco::{Diagnostic, Format, GenError, Guarantee, Mealy, Model, ModelError, Sample, Suite};
 use quiesco_automata::format::file;
 use serde_json::json;
 
@@ -95,10 +95,26 @@ pub struct SuiteOutput {
     to: Option<SuiteFormat>,
 }
 
+/// Refuses the name of a model, which is most likely the specification's.
+pub fn check_name(path: &Path) -> Result<(), Diagnostic> {
+    let error = || Diagnostic::error(format!("{} is the name of a model, and this is a suite", path.display()));
+    Format::of(path).map_or(Ok(()), |_| Err(error().with_help("end the name in .jsonl")))
+}
+
+pub fn write(suite: &Suite, path: &Path, console: &mut Console) -> Result<(), Stop> {
+    check_name(path)?;
+    console.write(path, |out| suite.write(out)).map(drop)
+}
+
 impl SuiteOutput {
+    fn path(&self) -> Result<&Path, Diagnostic> {
+        let path = self.output.as_deref().unwrap_or(Path::new("-"));
+        check_name(path).map(|()| path)
+    }
+
     /// A sample has one format for each kind of model.
     pub fn save_sample(&self, sample: &Sample, console: &mut Console) -> Outcome {
-        console.write(self.output.as_deref().unwrap_or(Path::new("-")), |out| sample.write(out))?;
+        console.write(self.path()?, |out| sample.write(out))?;
         let (tests, symbols) = (sample.example_count(), sample.symbol_count());
         let sizes = format!("{}, {}", text::count(tests, "example"), text::count(symbols, "symbol"));
         let text = format!("{sizes}: a characteristic sample, from which infer --method rpni recovers the model\n");
@@ -110,7 +126,7 @@ impl SuiteOutput {
     }
 
     pub fn save(&self, suite: &Suite, console: &mut Console) -> Outcome {
-        let path = self.output.as_deref().unwrap_or(Path::new("-"));
+        let path = self.path()?;
         let is_text = self
             .to
             .map_or(file::extension(path).is_some_and(|extension| extension == "txt"), |to| to == SuiteFormat::Text);

@@ -2,16 +2,18 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use clap::{ArgGroup, Args};
 use quiesco::{
-    Diagnostic, Endpoint, Framing, Kind, Live, LiveOptions, Mapper, Model, ReadOptions, Reset, Severity, Simulation,
-    System, SystemError,
+    Delivery, Diagnostic, Endpoint, Framing, Kind, Live, LiveOptions, Mapper, Model, Observation, ReadOptions, Reset,
+    Severity, Simulation, System, SystemError, Wait,
 };
 
 use super::console::{Console, Stop};
-use super::options::{self, ImplReading, duration};
+use super::options::{self, ImplReading, duration, pause};
 
 #[derive(Args)]
 #[command(next_help_heading = "The system")]
@@ -52,16 +54,16 @@ pub struct SystemFlags {
     ready_line: Option<String>,
 
     /// The silence that counts as quiescence [default: 200ms]
-    #[arg(long, value_name = "TIME", value_parser = duration, help_heading = "Waiting")]
+    #[arg(long, value_name = "TIME", value_parser = pause, help_heading = "Waiting")]
     quiet_after: Option<Duration>,
     /// The line that the system writes each time it has finished reacting to an input
     #[arg(long, value_name = "WORD", help_heading = "Waiting")]
     quiet_line: Option<String>,
     /// The silence that a failure may rest on [default: 5 times --quiet-after, at least 1s]
-    #[arg(long, value_name = "TIME", value_parser = duration, help_heading = "Waiting")]
+    #[arg(long, value_name = "TIME", value_parser = pause, help_heading = "Waiting")]
     confirm_after: Option<Duration>,
     /// No silence counts until the system has run this long
-    #[arg(long, value_name = "TIME", value_parser = duration, help_heading = "Waiting")]
+    #[arg(long, value_name = "TIME", value_parser = pause, help_heading = "Waiting")]
     startup_wait: Option<Duration>,
     /// No silence counts until this long after the input; may be repeated
     #[arg(long = "wait", value_name = "INPUT=TIME", value_parser = wait, help_heading = "Waiting")]
@@ -84,7 +86,7 @@ pub struct SystemFlags {
 
 fn wait(text: &str) -> Result<(String, Duration), String> {
     let (input, time) = text.rsplit_once('=').ok_or("expected an input and a time, such as login=2s")?;
-    Ok((input.trim_start_matches('?').to_owned(), duration(time)?))
+    Ok((input.trim_start_matches('?').to_owned(), pause(time)?))
 }
 
 impl From<SystemError> for Stop {
@@ -99,6 +101,28 @@ pub struct Target<'a> {
     flags: &'a SystemFlags,
     pub model: Option<Model>,
     pub mapper: Mapper,
+    has_spoken: Arc<AtomicBool>,
+}
+
+/// A live system, which notes whether it ever gave an output.
+struct Overheard(Live, Arc<AtomicBool>);
+
+impl System for Overheard {
+    fn reset(&mut self) -> Result<(), SystemError> {
+        self.0.reset()
+    }
+
+    fn input(&mut self, input: &str) -> Result<Delivery, SystemError> {
+        self.0.input(input)
+    }
+
+    fn output(&mut self, wait: Wait) -> Result<Observation<'_>, SystemError> {
+        let observation = self.0.output(wait)?;
+        if matches!(observation, Observation::Output(_)) {
+            self.1.store(true, Ordering::Relaxed);
+        }
+        Ok(observation)
+    }
 }
 
 impl SystemFlags {
@@ -114,7 +138,7 @@ impl SystemFlags {
             (model.transpose()?, self.map.as_ref().map(Mapper::load).transpose()?.unwrap_or_default());
         ctrlc::set_handler(quiesco::interrupt)
             .map_err(|error| Diagnostic::error(format!("cannot handle Ctrl-C: {error}")))?;
-        Ok(Target { flags: self, model, mapper })
+        Ok(Target { flags: self, model, mapper, has_spoken: Arc::default() })
     }
 }
 
@@ -146,7 +170,23 @@ impl Target<'_> {
         if let Some(address) = live.address() {
             console.note(format!("listening on {address}"));
         }
-        Ok(Box::new(live))
+        Ok(Box::new(Overheard(live, self.has_spoken.clone())))
+    }
+
+    /// Makes the model of `--model` fit `specification`.
+    pub fn beside(mut self, specification: Option<&Model>, console: &mut Console) -> Self {
+        if let Some(specification) = specification {
+            self.model =
+                self.model.map(|model| options::beside(model, specification, &self.flags.silent_output, console));
+        }
+        self
+    }
+
+    /// A warning if a live system gave no output at all, which is more often a fault of the set-up than its own.
+    pub fn muteness(&self) -> Option<Diagnostic> {
+        let help = "check that it starts, and flushes each line; if it starts slowly, use --startup-wait";
+        let is_mute = self.model.is_none() && !self.has_spoken.load(Ordering::Relaxed);
+        is_mute.then(|| Diagnostic::warning("the system never gave an output").with_help(help))
     }
 
     pub fn framing(&self) -> Framing {

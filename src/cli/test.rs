@@ -8,7 +8,7 @@ use quiesco::Relation;
 use super::console::{Console, Outcome};
 use super::options::{self, Reading, SpecReading};
 use super::system::SystemFlags;
-use super::verdicts::Running;
+use super::verdicts::{self, Running};
 
 /// Test a system against a specification, choosing each step as it comes
 #[derive(Args)]
@@ -36,10 +36,11 @@ pub struct Test {
 impl Test {
     pub fn run(self, console: &mut Console) -> Outcome {
         let spec = options::load(&self.spec_reading.over(self.reading.options()), &self.specification, console)?;
-        let target = self.system.prepare(self.reading.options(), console)?;
-        let mut options = self.running.options(&target, console);
+        let target = self.system.prepare(self.reading.options(), console)?.beside(Some(&spec), console);
+        let mut options = self.running.options(&target, console)?;
         (options.steps, options.relation) = (self.steps, self.relation);
         let run = quiesco::test(&spec, &mut target.open(1, console)?, &options)?;
+        verdicts::advise(&run, &target, Some(&spec), console);
         self.running.report(&run, &self.specification, Some(&spec), options.seed, console)
     }
 }

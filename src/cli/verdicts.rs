@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
-use quiesco::{Coverage, Diagnostic, Failure, Model, Run, RunError, RunOptions, SystemError, TestVerdict};
+use quiesco::{
+    Coverage, Diagnostic, Failure, Model, Role, Run, RunError, RunOptions, Severity, SystemError, TestVerdict,
+};
 use quiesco_automata::format::file;
 use quiesco_report::junit;
 use quiesco_report::page::Page;
@@ -14,7 +16,7 @@ use super::console::{Console, Outcome, Report, Status, Stop};
 use super::options::duration;
 use super::pictures::Reporting;
 use super::system::Target;
-use super::text;
+use super::{suites, text};
 
 /// The most labels of a trace that are printed, and the most failures.
 const SHOWN_LABELS: usize = 200;
@@ -63,12 +65,25 @@ pub fn failure_file(source: &Path) -> PathBuf {
     format!("{stem}.failure.jsonl").into()
 }
 
+/// Points out a failure that may be one of the set-up. That is no warning, since `--strict` must leave it a failure.
+pub fn advise(run: &Run, target: &Target<'_>, spec: Option<&Model>, console: &Console) {
+    let Some(failure) = run.failure().filter(|_| target.model.is_none()) else { return };
+    let last = failure.trace.last().filter(|label| label.role() == Role::Output);
+    let stray = last.filter(|label| spec.is_some_and(|spec| !spec.to_automaton().labels().contains(label)));
+    let help =
+        "name a greeting with --ready-line and the end of a reaction with --quiet-line, or translate it with --map";
+    let stray =
+        stray.map(|label| Diagnostic::note(format!("{} may be no label", text::name(label.name()))).with_help(help));
+    stray.or(target.muteness()).into_iter().for_each(|advice| console.show(&advice.with_severity(Severity::Note)));
+}
+
 impl Running {
-    pub fn options(&self, target: &Target<'_>, console: &Console) -> RunOptions {
+    pub fn options(&self, target: &Target<'_>, console: &Console) -> Result<RunOptions, Stop> {
+        self.save.as_deref().map(suites::check_name).transpose()?;
         let mut options = RunOptions::default();
         (options.no_reset, options.shrink_time, options.limits) = (self.no_reset, self.shrink_time, console.limits);
         (options.framing, options.seed) = (target.framing(), target.seed(self.seed));
-        options
+        Ok(options)
     }
 
     /// Writes the files of `run`, which came from `source`, and words its verdict.
@@ -82,7 +97,9 @@ impl Running {
         };
         let mut json = json(run, seed);
         let mut lines = failures(run);
-        if let Some(replay) = run.failure().and_then(|failure| failure.replay.as_ref()) {
+        if let Some(replay) =
+            run.failure().filter(|failure| !failure.trace.is_empty()).and_then(|failure| failure.replay.as_ref())
+        {
             let path = self.save.clone().unwrap_or_else(|| failure_file(source));
             // A replay that fails again is on file already.
             if path.canonicalize().ok().is_none_or(|path| source.canonicalize().ok() != Some(path)) {
@@ -91,9 +108,7 @@ impl Running {
                         lines += &format!("saved as {}, which quiesco run replays\n\n", text::shown(path.display()));
                         json["saved"] = json!(path.display().to_string());
                     }
-                    Err(error) => {
-                        console.warn([file::cannot_write(&path, &error).with_severity(quiesco::Severity::Warning)])?
-                    }
+                    Err(error) => console.warn([file::cannot_write(&path, &error).with_severity(Severity::Warning)])?,
                 }
             }
         }
@@ -114,6 +129,11 @@ impl Running {
             status = status.max(if is_error { Status::Error } else { Status::Undecided });
             console.show(&Diagnostic::error(error.to_string()));
             json["error"] = json!(error.to_string());
+        }
+        if status == Status::Error && run.steps == 0 {
+            return Ok(Report { status, text: lines, json });
+        } else if status == Status::Undecided && run.stopped.is_none() {
+            console.note("no test failed; --allow-inconclusive counts that as success");
         }
         let colour = if verdict == TestVerdict::Inconclusive { Status::Undecided } else { status };
         lines += &format!("{}: {summary}\n", text::verdict(colour, verdict));

@@ -111,6 +111,12 @@ impl<'a> Graph<'a> {
         self.raw_edges(node).iter().map(|&(input, child)| (input, self.find(child)))
     }
 
+    /// The inputs on the edges from `node`.
+    #[inline]
+    pub fn inputs(&self, node: Node) -> impl Iterator<Item = InputId> {
+        self.raw_edges(node).iter().map(|edge| edge.0)
+    }
+
     #[inline]
     pub fn child(&self, node: Node, input: InputId) -> Option<Node> {
         let edges = self.raw_edges(node);

@@ -6,6 +6,7 @@ mod manual;
 mod models;
 mod pictures;
 mod servers;
+mod slips;
 mod suites;
 mod systems;
 mod timed;

@@ -18,7 +18,7 @@ pub(super) fn marked(text: &str) -> Option<(Role, &str)> {
 }
 
 fn suffixed(text: &str) -> Option<(Role, &str)> {
-    let suffix = |mark, role| Some((role, text.strip_suffix(mark)?));
+    let suffix = |mark, role| Some((role, text.strip_suffix(mark)?.trim_end()));
     suffix("_i", Role::Input).or(suffix("_o", Role::Output)).filter(|(_, name)| !name.is_empty())
 }
 
@@ -77,9 +77,35 @@ pub(super) fn classify(
         if let (Some(pattern), false) = (pattern, used) {
             let warning = Diagnostic::warning(format!("{flag} '{pattern}' matches no label of {file}"));
             warnings.push(warning.with_help("a pattern must match a whole label; end it with .* to match a prefix"));
+        } else if let Some(pattern) = pattern {
+            let names = labels.iter().map(Label::name);
+            let others = labels
+                .iter()
+                .zip(texts)
+                .filter(|(label, text)| !pattern.matches(label.name()) && !pattern.matches(text));
+            warnings.extend(misspelt(flag, file, pattern.names(), names, others.map(|pair| pair.0.name())));
         }
     }
     Ok(labels)
+}
+
+/// A warning for each of `listed` that is none of `names`, but is near one of those that were `left_out`. A name that
+/// is near none is no mistake, since one list may serve several models.
+pub(super) fn misspelt<'a>(
+    list: &str,
+    file: &str,
+    listed: Vec<&str>,
+    names: impl Iterator<Item = &'a str> + Clone,
+    left_out: impl Iterator<Item = &'a str> + Clone,
+) -> Vec<Diagnostic> {
+    let is_used = |name: &str| names.clone().any(|label| label.starts_with(name.trim_matches('!')));
+    let warning = |name: &str| {
+        Diagnostic::warning(format!("{list} has {name}, which is no label of {file}"))
+            .suggesting(name, left_out.clone())
+    };
+    // Any two short names are near.
+    let unused = listed.into_iter().take(1000).filter(|name| name.chars().count() > 3 && !is_used(name));
+    unused.map(warning).filter(|warning| warning.help.is_some()).collect()
 }
 
 /// Refuses text that no format can hold.
@@ -95,7 +121,10 @@ pub(super) fn spell(automaton: &Automaton, format: Format) -> io::Result<(Vec<St
     let labels = automaton.alphabet().labels();
     let texts: Vec<String> = labels.iter().map(Label::to_string).collect();
     check_one_line(texts.iter().map(String::as_str))?;
-    let read_back = classify("", &texts, format, &ReadOptions::default(), &mut Vec::new()).unwrap_or_default();
+    // Only `.aut` keeps the spaces around a label.
+    let seen: Vec<_> =
+        texts.iter().map(|text| if format == Format::Aut { text } else { text.trim() }.to_owned()).collect();
+    let read_back = classify("", &seen, format, &ReadOptions::default(), &mut Vec::new()).unwrap_or_default();
     let changed = labels.iter().zip(read_back).filter(|(label, other)| *label != other);
     let warn = |(label, other): (&Label, Label)| {
         Diagnostic::warning(format!("the label {label} will be read back from this {format} file as {other}"))

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Diagnostic, Format, ReadOptions, Source, directions};
+use super::{Diagnostic, Format, ReadOptions, Severity, Source, directions};
 use crate::{
     Alphabet, Automaton, Dfa, Interner, Kind, Label, LabelId, Model, Role, RowsBuilder, StateId, StateNames,
     TransducerBuilder,
@@ -105,7 +105,9 @@ impl Drawing<'_> {
     ) -> Result<Model, Diagnostic> {
         if let Some(arrow) = self.arrows.iter().find(|arrow| arrow.text.line().is_empty()) {
             let error = source.error(arrow.offset, "this edge has no label");
-            return Err(error.with_help("label it; an internal step is written tau"));
+            return Err(error.with_help(
+                "label it, with tau if it is an internal step; to mark the start, call its source __start0",
+            ));
         }
         let names: Vec<String> = self.nodes.iter().map(|node| node.name.clone()).collect();
         let listed: StateNames = names.iter().cloned().collect();
@@ -114,6 +116,9 @@ impl Drawing<'_> {
             None => self.marked_initial(source, warnings)?,
         };
         let kind = options.kind.or(self.kind).map_or_else(|| self.guess_kind(source), Ok)?;
+        if options.kind.or(self.kind).is_none() {
+            warnings.extend(self.doubt(source, kind));
+        }
         if matches!(kind, Kind::Mealy | Kind::Moore) {
             return Ok(Model::Mealy(self.transitions(source, kind)?.finish(names, initial)));
         }
@@ -176,6 +181,26 @@ impl Drawing<'_> {
             _ if self.nodes.iter().any(|node| node.output.is_some()) => Ok(Kind::Moore),
             _ => Ok(Kind::Lts),
         }
+    }
+
+    /// A sign that the drawing was not meant as it is read.
+    fn doubt(&self, source: Source<'_>, kind: Kind) -> Option<Diagnostic> {
+        let warning = |offset, message: &str| source.error(offset, message).with_severity(Severity::Warning);
+        if kind == Kind::Dfa {
+            let is_directed = self.arrows.iter().any(|arrow| arrow.text.is_directed());
+            let is_mealy = !self.arrows.is_empty() && self.arrows.iter().all(|arrow| arrow.text.pair().is_some());
+            let meant = is_directed.then_some(Kind::Interface).or(is_mealy.then_some(Kind::Mealy))?;
+            let node = self.nodes.iter().find(|node| node.accepting)?;
+            let message = format!("this double circle makes the model a DFA, but its edges suit {}", meant.described());
+            return Some(
+                warning(node.offset, &message)
+                    .with_help(format!("draw a plain circle, or pass --kind {meant} or --kind dfa")),
+            );
+        }
+        let is_action = |part: &str| directions::marked(part.trim()).is_some();
+        let is_list = |line: &str| line.contains(',') && line.split(',').all(is_action);
+        let list = self.arrows.iter().find(|arrow| kind == Kind::Interface && is_list(&arrow.text.line()))?;
+        Some(warning(list.offset, "this is read as one label").with_help("for a choice, draw an edge for each"))
     }
 
     fn transitions(&self, source: Source<'_>, kind: Kind) -> Result<TransducerBuilder, Diagnostic> {

@@ -46,7 +46,7 @@ impl Model {
     /// Writes a file in the format of its extension, and returns warnings. A failure leaves the old file whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<Diagnostic>, Diagnostic> {
         let path = path.as_ref();
-        let format = Format::of(path).ok_or_else(|| Format::unknown(path, "--to"))?;
+        let format = Format::for_writing(path)?;
         file::replace(path, |out| self.write(format, out)).map_err(|error| file::cannot_write(path, &error))
     }
 
@@ -98,9 +98,21 @@ impl ReadOptions {
         if head.contains(&0) {
             return Err(file::not_text(name, &head));
         }
-        let format = format.or_else(|| Format::announced_by(&head));
-        let format = format.ok_or_else(|| Format::unknown(Path::new(name), "--from"))?;
-        let reader = head.chain(reader);
+        if options::is_suite(&head) {
+            let error = Diagnostic::error(format!("{name} is a suite, but a model is needed here"));
+            return Err(error.with_help("a suite goes with quiesco run SUITE, or quiesco audit SPEC SUITE"));
+        }
+        let announced = Format::announced_by(&head);
+        let format = format.or(announced).ok_or_else(|| Format::unknown(Path::new(name)))?;
+        self.parse(format, name, head.chain(reader)).map_err(|error| match announced.filter(|&other| other != format) {
+            Some(other) if format != Format::Markdown => {
+                error.with_help(format!("it starts as {other} does; try --from {other}"))
+            }
+            _ => error,
+        })
+    }
+
+    fn parse(&self, format: Format, name: &str, reader: impl Read) -> Result<Loaded, Diagnostic> {
         let mut warnings = Vec::new();
         let parse = match format {
             Format::Aut => {

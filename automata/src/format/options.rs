@@ -33,6 +33,11 @@ pub enum Format {
 
 const NAMES: &str = "aut, dot, kiss2, fsp, graphml, mermaid, markdown, era and one-clock";
 
+/// Whether `head` is the start of a suite file.
+pub(super) fn is_suite(head: &[u8]) -> bool {
+    head.trim_ascii_start().starts_with(b"{") && memchr::memmem::find(head, b"\"quiesco-suite\"").is_some()
+}
+
 impl Format {
     /// The format that the extension of `path` stands for, in any letter case and before a `.gz`.
     pub fn of(path: &Path) -> Option<Self> {
@@ -54,13 +59,19 @@ impl Format {
             ("{", Self::OneClock),
         ];
         let found = keywords.iter().find(|(word, _)| head.trim_ascii_start().starts_with(word.as_bytes()));
-        found.map(|&(_, format)| format)
+        found.map(|&(_, format)| format).filter(|_| !is_suite(head))
     }
 
+    /// The format in which to write `path`.
     #[doc(hidden)]
-    pub fn unknown(path: &Path, flag: &str) -> Diagnostic {
+    pub fn for_writing(path: &Path) -> Result<Self, Diagnostic> {
+        let help = "end it in .dot, .aut or .mmd, or use --to; for a picture, use quiesco draw";
+        Self::of(path).ok_or_else(|| Self::unknown(path).with_help(help))
+    }
+
+    pub(super) fn unknown(path: &Path) -> Diagnostic {
         Diagnostic::error(format!("cannot tell the format of {} from its name", path.display()))
-            .with_help(format!("name it with {flag}; the formats are {NAMES}"))
+            .with_help(format!("name it with --from; the formats are {NAMES}"))
     }
 }
 

@@ -129,7 +129,15 @@ impl Sample {
                 _ => SampleFormat::Runs,
             };
             if format == SampleFormat::Runs {
-                warnings.push(Diagnostic::note(format!("each line of {} is read as an accepted run", source.name)));
+                let message = format!("each line of {} is read as an accepted run", source.name);
+                let is_signed =
+                    |line: &&str| items(line).first().is_some_and(|item| ["+", "-", "1", "0"].contains(item));
+                let help =
+                    "if each starts with its verdict, write 1 or 0, the length and the word, and use --from abbadingo";
+                warnings.push(match lines.iter().all(is_signed) {
+                    true => Diagnostic::warning(message).with_help(help),
+                    false => Diagnostic::note(message),
+                });
             }
         }
         if let Some(count) = header(first).filter(|_| format == SampleFormat::Abbadingo) {

@@ -68,7 +68,11 @@ pub struct Formula {
 impl Formula {
     /// Reads a file with one formula on each line, and `#` before comments.
     pub fn load(path: impl AsRef<Path>) -> Result<Vec<Self>, Diagnostic> {
-        let (name, text) = (file::name(path.as_ref()), file::load_text(path.as_ref())?);
+        let name = file::name(path.as_ref());
+        let text = file::load_text(path.as_ref()).map_err(|error| match Self::parse(&name) {
+            Ok(_) if !path.as_ref().exists() => error.with_help("put the formula in a file, and name that"),
+            _ => error,
+        })?;
         let lines = text.lines().enumerate();
         let formulas = lines.filter_map(|(before, line)| parser::parse(Source::new(&name, line), before).transpose());
         let formulas: Vec<Self> = formulas.collect::<Result<_, _>>()?;

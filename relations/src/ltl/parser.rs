@@ -154,7 +154,12 @@ impl<'a> Parser<'a> {
         let atoms = &mut self.terms.atoms;
         let atom = atoms.iter().position(|atom| atom.labels == labels).unwrap_or_else(|| {
             let role = if word.starts_with('i') { "input" } else { "output" };
-            let warning = self.source.error_at(start, format!("there is no {role} called {}", labels[0].name()));
+            let mut warning = self.source.error_at(start, format!("there is no {role} called {}", labels[0].name()));
+            if !matches!(word, "in" | "out") && word[1..].starts_with(char::is_lowercase) {
+                warning.message += &format!(", which is what {word} stands for");
+                warning =
+                    warning.with_help(format!(r#"for a label called {word}, write in("{word}") or out("{word}")"#));
+            }
             atoms.push(Atom {
                 labels,
                 warning: warning.after_lines(self.lines_before).with_severity(Severity::Warning),

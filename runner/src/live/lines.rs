@@ -131,12 +131,17 @@ impl Live {
     /// Passes over everything up to the line `wanted`.
     pub(super) fn skip_to(&mut self, wanted: &str) -> Result<(), SystemError> {
         let (patience, deadline) = (self.options.hang_after, after(self.options.hang_after).max(self.busy_until));
+        let mut last = String::new();
         loop {
             match self.peer().link.read(Some(deadline))? {
                 Read::Line(line) if line == wanted.trim() => return Ok(()),
-                Read::Line(_) if Instant::now() < deadline => {}
+                Read::Line(line) if Instant::now() < deadline => last = format!(", but {}", excerpt(line.as_bytes())),
                 Read::Closed => return Err(self.peer().ending()),
-                _ => return Err(SystemError::Broken(format!("the system did not write {wanted} within {patience:?}"))),
+                _ => {
+                    return Err(SystemError::Broken(format!(
+                        "the system did not write the line {wanted} within {patience:?}{last}"
+                    )));
+                }
             }
         }
     }

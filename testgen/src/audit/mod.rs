@@ -5,13 +5,13 @@ pub(crate) mod exact;
 mod mutants;
 pub(crate) mod proof;
 
-use hashbrown::HashMap;
-use quiesco_automata::{InputId, Mealy};
+use quiesco_automata::Mealy;
 use quiesco_games::{Budget, LimitReached, Limits};
 
 use crate::generate::check_extra_states;
 use crate::graph::{Graph, Node};
 use crate::suite::Hints;
+use crate::suite::read;
 use crate::{Analysis, GenError, Guarantee, Size, Suite, Test, Word};
 use mutants::Mutants;
 use proof::Prover;
@@ -172,8 +172,7 @@ pub fn audit(specification: &Mealy, suite: &Suite, options: &AuditOptions) -> Re
 
 /// The suite's inputs, if the specification passes it.
 fn words(machine: &Mealy, suite: &Suite) -> Result<Vec<Word>, GenError> {
-    let inputs: HashMap<&str, InputId> =
-        machine.input_names().iter().map(String::as_str).zip(machine.inputs()).collect();
+    let inputs = read::numbers(machine);
     let word = |(index, test): (usize, Test<'_>)| {
         let Test::Word(steps) = test else {
             return Err(GenError::Unsuitable("only a suite for a Mealy machine can be audited".to_owned()));
@@ -181,10 +180,9 @@ fn words(machine: &Mealy, suite: &Suite) -> Result<Vec<Word>, GenError> {
         let mut state = machine.initial();
         let step = |(position, (name, expected)): (usize, (&str, &str))| {
             let step = inputs.get(name).and_then(|&input| Some((input, machine.step(state, input)?)));
-            let (input, (_, next)) = step.filter(|step| machine.output_names()[step.1.0] == expected).ok_or_else(|| {
-                let place = format!("step {} of test {}", position + 1, index + 1);
-                GenError::Unsuitable(format!("the suite is for another specification: {place} is {name} / {expected}, which this one does not do"))
-            })?;
+            let (input, (_, next)) = step
+                .filter(|step| machine.output_names()[step.1.0] == expected)
+                .ok_or_else(|| GenError::Unsuitable(read::foreign(index, position, (name, expected))))?;
             state = next;
             Ok(input)
         };

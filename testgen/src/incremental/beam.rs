@@ -5,6 +5,7 @@ use quiesco_games::{Budget, LimitReached};
 use rayon::prelude::*;
 
 use crate::Word;
+use crate::graph::{Graph, Node};
 use crate::identify::separators::Separators;
 use crate::identify::{Identifiers, separation};
 
@@ -31,40 +32,43 @@ impl<'a> Beam<'a> {
 
     /// Words from `state`, each of which leaves less weight of `rivals` unseparated than all before it.
     ///
-    /// A rival is a token with a weight. `state_of` tells its state, and `step` moves it, or loses it.
-    pub fn search<T: Copy>(
+    /// A rival is a token with a weight. `state_of` tells its state, and `step` moves it on each of its `inputs`.
+    /// Any other input loses it.
+    pub fn search<T: Copy, I: Iterator<Item = InputId>>(
         &self,
         (state, rivals): (StateId, Vec<(T, f32)>),
         (width, patience): (usize, usize),
         state_of: impl Fn(T) -> StateId,
+        inputs: impl Fn(T) -> I,
         step: impl Fn(T, InputId) -> Option<T>,
     ) -> Vec<Word> {
         let mut least: f32 = rivals.iter().map(|rival| rival.1).sum();
         let (mut items, mut words) = (vec![Item { word: Word::new(), state, rivals, lost: 0.0 }], Vec::new());
-        let (mut idle, mut ranked) = (0, Vec::new());
+        let (mut idle, mut ranked, mut sums) = (0, Vec::new(), Vec::new());
         while !items.is_empty() && idle < patience && least > 0.0 {
             idle += 1;
             let mut best = None;
             for (index, item) in items.iter().enumerate() {
-                for (input, own) in
-                    self.machine.inputs().filter_map(|input| Some((input, self.machine.step(item.state, input)?)))
-                {
-                    let lengths = &self.lengths[own.1.index() * self.machine.state_count()..];
-                    let (mut lost, mut alive, mut owed) = (item.lost, 0.0, 0.0);
-                    for &(rival, weight) in &item.rivals {
-                        match self
-                            .machine
-                            .step(state_of(rival), input)
-                            .filter(|&other| other != own && step(rival, input).is_some())
-                        {
-                            None => lost += weight,
-                            Some(other) if other.0 != own.0 => {}
-                            Some(other) => {
-                                (alive, owed) =
-                                    (alive + weight, owed + weight * self.owed[usize::from(lengths[other.1])])
-                            }
+                // For each input: the weight that is not lost, that is still alike, and that is owed.
+                sums.clear();
+                sums.resize(self.machine.inputs().len(), [0.0f32; 3]);
+                for &(rival, weight) in &item.rivals {
+                    let from = state_of(rival);
+                    for input in inputs(rival) {
+                        let steps = self.machine.step(item.state, input).zip(self.machine.step(from, input));
+                        let Some((own, other)) = steps.filter(|(own, other)| own != other) else { continue };
+                        let [kept, alive, owed] = &mut sums[input];
+                        *kept += weight;
+                        if own.0 == other.0 {
+                            let length = self.lengths[own.1.index() * self.machine.state_count() + other.1.index()];
+                            (*alive, *owed) = (*alive + weight, *owed + weight * self.owed[usize::from(length)]);
                         }
                     }
+                }
+                let total: f32 = item.rivals.iter().map(|rival| rival.1).sum();
+                for (input, &[kept, alive, owed]) in self.machine.inputs().zip(&sums) {
+                    let Some(own) = self.machine.step(item.state, input) else { continue };
+                    let lost = item.lost + (total - kept);
                     if lost + alive < least * 0.9999 {
                         (least, best) = (lost + alive, Some((index, input)));
                     }
@@ -116,6 +120,7 @@ impl<'a> Beam<'a> {
                         start,
                         (width, 10),
                         |rival| rival,
+                        |_| machine.inputs(),
                         |rival, input| Some(machine.step(rival, input)?.1),
                     );
                     let Some(word) = words.last() else { break };
@@ -130,18 +135,11 @@ impl<'a> Beam<'a> {
         };
         (0..machine.state_count()).into_par_iter().map(pool).collect()
     }
-}
 
-impl Beam<'_> {
     /// As [`search`](Self::search), for graph nodes and with no new evidence below them.
-    pub fn on_graph(
-        &self,
-        graph: &crate::graph::Graph<'_>,
-        state: StateId,
-        rivals: &[crate::graph::Node],
-        width: usize,
-    ) -> Vec<Word> {
+    pub fn on_graph(&self, graph: &Graph<'_>, state: StateId, rivals: &[Node], width: usize) -> Vec<Word> {
         let start = (state, rivals.iter().map(|&rival| (rival, 1.0)).collect());
-        self.search(start, (width, 3), |rival| graph.state(rival), |rival, input| graph.child(rival, input))
+        let inputs = |rival| graph.inputs(rival);
+        self.search(start, (width, 3), |rival| graph.state(rival), inputs, |rival, input| graph.child(rival, input))
     }
 }

@@ -2,7 +2,7 @@
 
 mod adaptive;
 mod header;
-mod read;
+pub(crate) mod read;
 mod write;
 
 use std::fmt;

@@ -8,7 +8,7 @@ use quiesco_automata::{InputId, Interner, Mealy, Model, OutputId};
 use serde::Deserialize;
 
 use super::header::{FORMAT, Header, VERSION};
-use super::{AdaptiveTest, Body, Suite, TestNode};
+use super::{AdaptiveTest, Body, Suite, Test, TestNode};
 use crate::Word;
 
 #[derive(Deserialize)]
@@ -45,15 +45,18 @@ impl Suite {
         let opening = first.1.split_whitespace().next().unwrap_or_default();
         if opening.starts_with('{') && !is_input(opening) {
             let mut suite = read_json(name, first, lines)?;
+            machine.iter().try_for_each(|machine| suite.check_against(machine))?;
             suite.specification = specification.cloned().or(suite.specification);
             return Ok(suite);
         }
         let Some(machine) = machine else {
             let error = Source::new(name, &first.1).error(0, "this is not a quiesco suite").after_lines(first.0);
-            return Err(error.with_help("a suite in plain text needs its Mealy machine; name it with --spec"));
+            return Err(error.with_help(match Format::of(Path::new(name)) {
+                Some(_) => "it is a model; use quiesco test, or make a suite of it with quiesco gen",
+                None => "a suite in plain text needs its Mealy machine; name it with --spec",
+            }));
         };
-        let inputs: HashMap<&str, InputId> =
-            machine.input_names().iter().map(String::as_str).zip(machine.inputs()).collect();
+        let inputs = numbers(&machine);
         let mut words = Vec::new();
         for line in std::iter::once(Ok(first)).chain(lines) {
             let (before, text) = line?;
@@ -66,6 +69,33 @@ impl Suite {
             Ok(Self::from_words(&machine, words))
         }
     }
+
+    /// Refuses a word that `machine` contradicts. One that leaves a partial machine is followed that far.
+    fn check_against(&self, machine: &Mealy) -> Result<(), Diagnostic> {
+        let inputs = numbers(machine);
+        for (index, test) in self.tests().enumerate() {
+            let (Test::Word(steps), mut state) = (test, machine.initial()) else { break };
+            for (position, step) in steps.into_iter().enumerate() {
+                match inputs.get(step.0).map(|&input| machine.step(state, input)) {
+                    Some(None) => break,
+                    Some(Some((output, next))) if machine.output_names()[output] == step.1 => state = next,
+                    _ => return Err(Diagnostic::error(foreign(index, position, step))),
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The message for a step, at `position` of test `index`, that the specification does not take.
+pub(crate) fn foreign(index: usize, position: usize, (input, output): (&str, &str)) -> String {
+    let place = format!("step {} of test {}", position + 1, index + 1);
+    format!("the suite is for another specification: {place} is {input} / {output}, which this one does not do")
+}
+
+/// The inputs of `machine` by name.
+pub(crate) fn numbers(machine: &Mealy) -> HashMap<&str, InputId> {
+    machine.input_names().iter().map(String::as_str).zip(machine.inputs()).collect()
 }
 
 /// The inputs of a line of text, up to any `#` that starts no input.
@@ -78,13 +108,16 @@ fn word(source: Source<'_>, machine: &Mealy, inputs: &HashMap<&str, InputId>) ->
         .flat_map(|field| if whole(field) { vec![field] } else { field.split_whitespace().collect() });
     let (mut word, mut state) = (Word::new(), machine.initial());
     for field in fields.take_while(|field| whole(field) || !field.starts_with('#')) {
+        // A trace that quiesco printed has its marks.
+        let field = field.strip_prefix('?').filter(|_| !whole(field)).unwrap_or(field);
         // Where every input is one character, papers write a word without spaces.
         let is_joined = !whole(field) && inputs.keys().all(|input| input.chars().count() == 1);
         for name in field.split_inclusive(|_| is_joined) {
             let unknown = || {
                 source
                     .error_at(name, format!("the specification has no input {name}"))
-                    .with_help("separate inputs by spaces, or by tabs if they have spaces")
+                    .with_help("list inputs only, separated by spaces, or by tabs if they have spaces")
+                    .suggesting(name, inputs.keys().copied())
             };
             let input = *inputs.get(name).ok_or_else(unknown)?;
             let undefined = || {

@@ -62,6 +62,14 @@ pub(super) fn read(
     };
     let texts: Vec<String> =
         automaton.alphabet().labels().iter().skip(2).map(|label| text(label.name())).collect::<Result<_, _>>()?;
+    let names = automaton.alphabet().labels().iter().skip(2).map(|label| label.name());
+    let is_in = |name: &str, set: &HashSet<String>| prefixes(name).any(|prefix| set.contains(prefix));
+    let left_out = names.clone().filter(|name| !inputs.iter().chain(&outputs).any(|set| is_in(name, set)));
+    for (list, set) in [("Inputs", &inputs), ("Outputs", &outputs)] {
+        let mut listed: Vec<&str> = set.iter().flatten().map(String::as_str).collect();
+        listed.sort_unstable();
+        warnings.extend(directions::misspelt(list, source.name, listed, names.clone(), left_out.clone()));
+    }
     let labels = directions::classify(source.name, &texts, Format::Fsp, options, warnings)?;
     let (alphabet, ids) = Alphabet::numbering(automaton.alphabet().labels()[..2].iter().cloned().chain(labels));
     let automaton: Automaton = automaton.into_relabelled(alphabet, &ids);

@@ -259,6 +259,8 @@ impl<'a> Tokens<'a> {
             Domain::Expr(Expr::Name(self.take()))
         } else if at.starts_with(|c: char| c.is_ascii_digit()) {
             Domain::Expr(self.operand()?)
+        } else if at.starts_with(['?', '!']) {
+            return Err(self.expected("an action").with_help("FSP has no marks; write set Inputs = {a, b} instead"));
         } else {
             return Err(self.expected("an action"));
         };
