@@ -1,6 +1,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use quiesco_games::{Budget, LimitReached, Limits};
+
 use crate::{
     Alphabet, Interner, Label, LabelId, Role, Rows, RowsBuilder, StateId, StateNames, bisimulation, quiescence, silent,
 };
@@ -57,12 +59,20 @@ impl Automaton {
 
     /// The reachable part modulo branching bisimulation, where quiescent states merge only with each other.
     pub fn minimized(&self) -> Self {
+        let mut limits = Limits::default();
+        limits.search = u64::MAX;
+        self.minimized_within(limits).expect("there is no limit")
+    }
+
+    /// As [`minimized`](Self::minimized), which can take quadratic time and memory on long chains of τ-steps.
+    pub fn minimized_within(&self, limits: Limits) -> Result<Self, LimitReached> {
+        let budget = &mut Budget::new(limits);
         let collapsed = silent::collapse(self).automaton;
         if self.alphabet.with_role(Role::Plain).len() > 0 {
-            return bisimulation::reduce(&collapsed);
+            return bisimulation::reduce_within(&collapsed, budget);
         }
-        let reduced = bisimulation::reduce(&quiescence::suspension(&collapsed));
-        quiescence::without_implied_delta(&reduced)
+        let reduced = bisimulation::reduce_within(&quiescence::suspension(&collapsed), budget)?;
+        Ok(quiescence::without_implied_delta(&reduced))
     }
 
     /// The automaton with each of its [`labels`](Self::labels) replaced. To hide one, return [`Label::tau`].

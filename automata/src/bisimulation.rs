@@ -6,15 +6,16 @@
 use std::cmp::Reverse;
 
 use fixedbitset::FixedBitSet;
+use quiesco_games::{Budget, LimitReached};
 
 use crate::{Automaton, Edge, Interner, LabelId, Rows, StateId, graph, silent};
 
 /// The block of each state, numbered by first member, and how many there are. `rows` has no τ-cycle.
 pub fn partition(rows: &Rows) -> (Vec<StateId>, usize) {
-    partition_while(rows, |_| true).expect("nothing stops it")
+    partition_while(rows, |_, _| true).expect("nothing stops it")
 }
 
-fn partition_while(rows: &Rows, mut go_on: impl FnMut(usize) -> bool) -> Option<(Vec<StateId>, usize)> {
+fn partition_while(rows: &Rows, mut go_on: impl FnMut(usize, usize) -> bool) -> Option<(Vec<StateId>, usize)> {
     let mut refiner = Refiner::new(rows);
     let mut dirty: Vec<StateId> = StateId::range(rows.states()).collect();
     while !dirty.is_empty() {
@@ -36,11 +37,22 @@ fn partition_while(rows: &Rows, mut go_on: impl FnMut(usize) -> bool) -> Option<
 
 /// The reachable part of `automaton`, which has no τ-cycle, modulo branching bisimulation.
 pub fn reduce(automaton: &Automaton) -> Automaton {
-    reduce_while(automaton, |_| true).expect("nothing stops it")
+    reduce_while(automaton, |_, _| true).expect("nothing stops it")
 }
 
-/// As [`reduce`], but tells `go_on` of each piece of work, in edges, and gives up when that says no.
-pub fn reduce_while(automaton: &Automaton, go_on: impl FnMut(usize) -> bool) -> Option<Automaton> {
+/// As [`reduce`], within a budget. Signatures can be quadratic on a long chain of τ-steps.
+pub fn reduce_within(automaton: &Automaton, budget: &mut Budget) -> Result<Automaton, LimitReached> {
+    let (mut paid, mut outcome) = (0, Ok(()));
+    let reduced = reduce_while(automaton, |work, words| {
+        outcome = budget.tick(work).and_then(|()| budget.growth(&mut paid, words));
+        outcome.is_ok()
+    });
+    outcome.map(|()| reduced.expect("only the budget stops it"))
+}
+
+/// As [`reduce`], but tells `go_on` of each piece of work, in edges, and of the words stored, and gives up when that
+/// says no.
+pub fn reduce_while(automaton: &Automaton, go_on: impl FnMut(usize, usize) -> bool) -> Option<Automaton> {
     let automaton = graph::reachable_part(automaton);
     let (class, classes) = partition_while(automaton.rows(), go_on)?;
     Some(automaton.quotient(&class, classes))
@@ -81,7 +93,7 @@ impl<'a> Refiner<'a> {
         }
     }
 
-    fn sign(&mut self, dirty: &[StateId], go_on: &mut impl FnMut(usize) -> bool) -> Option<()> {
+    fn sign(&mut self, dirty: &[StateId], go_on: &mut impl FnMut(usize, usize) -> bool) -> Option<()> {
         let mut pairs = Vec::new();
         for &state in dirty {
             pairs.clear();
@@ -94,7 +106,7 @@ impl<'a> Refiner<'a> {
                     pairs.extend_from_slice(self.signatures.get(self.signature[edge.target] as usize));
                 }
             }
-            if !go_on(1 + pairs.len()) {
+            if !go_on(1 + pairs.len(), 2 * self.signatures.volume()) {
                 return None;
             }
             pairs.sort_unstable();

@@ -4,7 +4,7 @@
 use quiesco_automata::format::Diagnostic;
 use quiesco_automata::{InputId, Label, Mealy, Model};
 use quiesco_relations::{Formula, Lasso, Verifier};
-use quiesco_runner::System;
+use quiesco_runner::{Framing, System};
 use quiesco_testgen::{GenError, Suite, Word};
 
 use crate::active::{Halt, Learning, REFUSED};
@@ -26,6 +26,17 @@ pub struct HuntOptions {
 impl Default for HuntOptions {
     fn default() -> Self {
         Self { learning: LearnOptions::default(), rejected: Vec::new(), loops: 100 }
+    }
+}
+
+impl HuntOptions {
+    /// `formulas`, as they apply to the steps of the system.
+    #[doc(hidden)]
+    pub fn framed(&self, formulas: &[Formula]) -> Vec<Formula> {
+        let Framing { until_quiet, join, silent_output, .. } = &self.learning.framing;
+        let framed =
+            |formula: &Formula| if *until_quiet { formula.framed(join, silent_output) } else { formula.clone() };
+        formulas.iter().map(framed).collect()
     }
 }
 
@@ -75,6 +86,8 @@ impl Hunt {
 }
 
 /// Looks for violations of `formulas` in `system`, which behaves as a Mealy machine.
+///
+/// Where a step has several outputs, the atom of each holds at its one position, and where it has none, `delta`.
 pub fn hunt(system: &mut dyn System, formulas: &[Formula], options: &HuntOptions) -> Result<Hunt, LearnError> {
     if options.learning.is_dfa {
         return Err(Diagnostic::error("LTL speaks of inputs and outputs, and a DFA has none").into());
@@ -90,7 +103,7 @@ pub fn hunt(system: &mut dyn System, formulas: &[Formula], options: &HuntOptions
         effort,
         stopped,
     };
-    hunt.stopped = rounds(learning, formulas, options, &mut hunt).err();
+    hunt.stopped = rounds(learning, &options.framed(formulas), options, &mut hunt).err();
     learning.oracle.finish()?;
     Ok(Hunt { effort: learning.oracle.wire.effort, ..hunt })
 }

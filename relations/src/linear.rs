@@ -39,11 +39,11 @@ pub(crate) fn shortest_witness(
         Err(_) => {}
     }
     let reduce = |automaton: &Automaton| {
-        let mut clock = budget.clone();
+        let (mut budget, mut paid) = (budget.clone(), 0);
         let mut effort = REDUCTION_EFFORT * size(automaton);
-        let go_on = |work| {
+        let go_on = |work, words| {
             effort = effort.saturating_sub(work);
-            effort > 0 && clock.tick(work).is_ok()
+            effort > 0 && budget.tick(work).is_ok() && budget.growth(&mut paid, words).is_ok()
         };
         bisimulation::reduce_while(automaton, go_on).unwrap_or_else(|| automaton.clone())
     };

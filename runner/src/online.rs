@@ -6,7 +6,7 @@ use quiesco_automata::{LabelId, Model, SetId};
 use quiesco_games::LimitReached;
 use quiesco_games::search::nearest;
 use quiesco_relations::{Arc, Determiniser};
-use quiesco_testgen::TestVerdict;
+use quiesco_testgen::{GenError, TestVerdict};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -22,6 +22,11 @@ const LONGEST: u64 = 100_000;
 /// Tests `system` against `specification` for [`RunOptions::steps`] steps.
 pub fn test(specification: &Model, system: &mut dyn System, options: &RunOptions) -> Result<Run, RunError> {
     let (started, oracle) = (Instant::now(), Oracle::new(specification, options.relation)?);
+    if oracle.is_mealy()
+        && oracle.automaton.rows().row(oracle.automaton.initial()).iter().all(|edge| edge.label == LabelId::DELTA)
+    {
+        return Err(GenError::NothingToTest.into());
+    }
     system.reseed(options.seed);
     let mut session = Session::new(&oracle, system, options)?;
     let alphabet = oracle.automaton.alphabet();

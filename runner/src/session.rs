@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use hashbrown::HashMap;
 use quiesco_automata::{Automaton, Kind, Label, LabelId, Model, Role, SetId};
 use quiesco_games::{Budget, LimitReached};
-use quiesco_relations::{Relation, suspended};
-use quiesco_testgen::determiniser;
+use quiesco_relations::Relation;
+use quiesco_testgen::{determiniser, testable};
 
 use crate::coverage::Marks;
 use crate::tracker::{Excuse, Tracker};
@@ -44,7 +44,7 @@ pub(crate) struct Oracle<'a> {
 
 impl<'a> Oracle<'a> {
     pub fn new(model: &'a Model, relation: Relation) -> Result<Self, RunError> {
-        let automaton = suspended(model)?;
+        let automaton = testable(model)?;
         let alphabet = automaton.alphabet();
         let names = |role| alphabet.with_role(role).map(|id| (alphabet[id].name().to_owned(), id)).collect();
         Ok(Self { model, relation, inputs: names(Role::Input), outputs: names(Role::Output), automaton })

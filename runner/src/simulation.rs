@@ -24,6 +24,7 @@ pub struct Simulation {
     /// An output that came before an input.
     ready: Option<LabelId>,
     random: ChaCha8Rng,
+    is_angelic: bool,
 }
 
 impl Simulation {
@@ -32,12 +33,19 @@ impl Simulation {
         let automaton = if let Model::Dfa(dfa) = model { suspended(&answering(dfa)) } else { suspended(model) }?;
         let alphabet = automaton.alphabet();
         let inputs = alphabet.with_role(Role::Input).map(|id| (alphabet[id].name().to_owned(), id)).collect();
-        Ok(Self { inputs, state: automaton.initial(), ready: None, random: ChaCha8Rng::seed_from_u64(0), automaton })
+        Ok(Self {
+            inputs,
+            state: automaton.initial(),
+            ready: None,
+            random: ChaCha8Rng::seed_from_u64(0),
+            is_angelic: false,
+            automaton,
+        })
     }
 
-    /// The same, except that an input of the model that a state would refuse is ignored.
+    /// The same, except that an input that it would refuse is ignored.
     pub fn angelic(self) -> Self {
-        Self { automaton: quiescence::angelic(&self.automaton), ..self }
+        Self { automaton: quiescence::angelic(&self.automaton), is_angelic: true, ..self }
     }
 
     /// The name of the current state, and the inputs that it has.
@@ -95,6 +103,7 @@ impl System for Simulation {
     fn input(&mut self, input: &str) -> Result<Delivery, SystemError> {
         if self.ready.is_none() {
             match self.advance(self.inputs.get(input).copied()) {
+                None if self.is_angelic => return Ok(Delivery::Taken),
                 None => return Ok(Delivery::Refused),
                 Some(label) if self.automaton.alphabet().is_input(label) => return Ok(Delivery::Taken),
                 output => self.ready = output,

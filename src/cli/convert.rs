@@ -121,7 +121,10 @@ impl Convert {
             model = determinize(&model, kind, console.limits)?.into();
         }
         if self.minimize {
-            model = model.minimized();
+            model = match model {
+                Model::Automaton(automaton) => automaton.minimized_within(console.limits)?.into(),
+                other => other.minimized(),
+            };
         }
         self.output.save(&model, console)?;
         Ok(Report { status: Status::Success, text: String::new(), json: json!({ "format": format.to_string() }) })

@@ -69,12 +69,6 @@ impl Hunt {
         if hunt.as_ref().is_ok_and(|hunt| hunt.model.is_some()) {
             console.warn(target.muteness())?;
         }
-        let hunt = match hunt {
-            Ok(Hunted { stopped: Some(error), model: None, .. }) | Err(error) => {
-                return learning::stopped(error, &options.learning, console);
-            }
-            Ok(hunt) => hunt,
-        };
         // A spent budget is a result. Anything else that cut the hunt short leaves the other formulas undecided.
         let is_spent = |error: &LearnError| {
             matches!(
@@ -83,6 +77,13 @@ impl Hunt {
                     | LearnError::TooManySteps { .. }
                     | LearnError::Limit(quiesco::LimitReached::Time(_))
             )
+        };
+        let hunt = match hunt {
+            Ok(Hunted { stopped: Some(error), model: None, .. }) if !is_spent(&error) => {
+                return learning::stopped(error, &options.learning, console);
+            }
+            Err(error) => return learning::stopped(error, &options.learning, console),
+            Ok(hunt) => hunt,
         };
         let fault = hunt.stopped.clone().filter(|error| !is_spent(error));
         let finding = |(formula, sighting): (&Formula, &Option<Sighting>)| match sighting {
@@ -93,7 +94,9 @@ impl Hunt {
         let findings = formulas.iter().zip(&hunt.sightings).map(finding).collect();
         let mut report = self.requirements.report(&file::name(path), findings, console)?;
         let explored = match (&hunt.evidence, &hunt.stopped) {
-            (Some(evidence), _) => format!("the other formulas hold in that model: {evidence}"),
+            (Some(evidence), _) => {
+                format!("the other formulas hold in that model: {}", learning::grounds(evidence, &options.learning))
+            }
             (_, Some(error)) => text::shown(error),
             _ => "every formula is violated".to_owned(),
         };
@@ -117,7 +120,9 @@ impl Hunt {
         }
         let known = target.model.as_ref().or(hunt.model.as_ref()).map(|model| model.to_automaton());
         let labels: Vec<Label> = known.iter().flat_map(|automaton| automaton.labels()).cloned().collect();
-        self.requirements.check_names(&formulas, &labels, console)?;
+        if known.is_some() {
+            self.requirements.check_names(&options.framed(&formulas), &labels, console)?;
+        }
         if let Some(error) = fault {
             let stopped =
                 learning::stopped(error, &options.learning, console).unwrap_or_else(|stop| console.report_of(stop));

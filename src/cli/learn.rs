@@ -64,8 +64,7 @@ impl Learn {
 fn report(learned: &Learned, options: &LearnOptions) -> Report {
     let (states, effort) = (learned.model.state_count(), &learned.effort);
     let mut json = learning::cost_json(effort);
-    let filters = if options.filters == Default::default() { "" } else { "; if the filters hold" };
-    let mut rows = vec![("rests on", format!("{}{filters}", learned.evidence)), ("cost", learning::cost(effort))];
+    let mut rows = vec![("rests on", learning::grounds(&learned.evidence, options)), ("cost", learning::cost(effort))];
     (json["states"], json["guarantee"], json["seed"]) = (json!(states), json!(rows[0].1), json!(learned.seed));
     if let Evidence::Tested { extra_states, random_tests, .. } = learned.evidence {
         (json["extra_states"], json["random_tests"]) = (json!(extra_states), json!(random_tests));

@@ -6,7 +6,8 @@ use std::time::Duration;
 use clap::Args;
 use indicatif::ProgressBar;
 use quiesco::{
-    Change, Diagnostic, Effort, Kind, LearnError, LearnMethod, LearnOptions, Model, ReadOptions, Role, Watcher,
+    Change, Diagnostic, Effort, Evidence, Kind, LearnError, LearnMethod, LearnOptions, Model, ReadOptions, Role,
+    Watcher,
 };
 use serde_json::{Value, json};
 
@@ -147,6 +148,11 @@ pub fn progress() -> (Option<Watcher>, ProgressBar) {
         shown.upgrade().into_iter().for_each(|line| line.set_message(message()));
     };
     ((!line.is_hidden()).then(|| Watcher::new(watch)), line)
+}
+
+/// What a model rests on.
+pub fn grounds(evidence: &Evidence, options: &LearnOptions) -> String {
+    format!("{evidence}{}", if options.filters == Default::default() { "" } else { "; if the filters hold" })
 }
 
 /// `3 rounds, 80 resets, 300 symbols, 2s of waiting`

@@ -41,7 +41,7 @@ impl Verify {
         let ends = verifier.dead_ends();
         if !ends.is_empty() {
             console.note(format!(
-                "runs end in {}, and there violate only what no continuation could mend",
+                "runs end in {}; what a formula leaves to later positions counts as met there",
                 text::list(&ends)
             ));
         }

@@ -60,7 +60,7 @@ impl Default for GenOptions {
         Self {
             method: Method::Best,
             extra_states: 0,
-            effort: 3,
+            effort: 1,
             seed: 0,
             max_symbols: 200_000_000,
             limits: Limits::default(),
@@ -116,6 +116,9 @@ pub enum GenError {
         /// The initial state.
         initial: String,
     },
+    /// A Mealy machine has no step.
+    #[error("the initial state has no transition, so there is nothing to test")]
+    NothingToTest,
     /// No trace of the specification leads to the goal.
     #[error("no test can reach the goal, whatever the system does")]
     Unreachable,
@@ -150,9 +153,7 @@ pub fn generate(machine: &Mealy, options: &GenOptions) -> Result<Suite, GenError
     let suite =
         |machine, guarantee, body, hints| Suite::of_words(machine, method.to_string(), guarantee, seed, body, hints);
     if !machine.inputs().any(|input| machine.step(machine.initial(), input).is_some()) {
-        return Err(GenError::Unsuitable(
-            "the initial state has no transition, so there is nothing to test".to_owned(),
-        ));
+        return Err(GenError::NothingToTest);
     } else if method == Method::Tour {
         let machine = machine.minimized();
         let tests = tour::tour(&machine, &mut Budget::new(options.limits))?;

@@ -111,3 +111,14 @@ fn languages_are_separated_and_assumptions_are_models() {
     folder.run("assume m.lts:IN a.aut --property m.lts:P --weakest").says(0, "the weakest");
     folder.run("assume m.lts:IN m.lts:HASTY --property m.lts:P").says(1, "input send ack input");
 }
+
+#[test]
+fn a_hunt_sees_each_output_of_a_step_and_its_silence() {
+    let folder = Folder::new();
+    folder.write("m.aut", "des (0,4,3)\n(0,?a,1)\n(1,!ack,2)\n(2,!bad,0)\n(0,?b,0)");
+    folder.write("f.ltl", "G !out(\"bad\")\nG (in(\"b\") -> X !delta)\nG (in(\"a\") -> X out(\"ack\"))");
+    let results = folder.run("hunt --model m.aut --ltl f.ltl --strict --json").json(1)["results"].take();
+    assert_eq!([0, 1, 2].map(|at| results[at]["violated"].as_bool()), [Some(true), Some(true), None]);
+    folder.run("hunt --model m.aut --ltl f.ltl --steps 1").says(0, "no violation found");
+    folder.write("t.ltl", "true").run("hunt --model m.aut --ltl t.ltl --sink never").says(0, "if the filters hold");
+}

@@ -59,3 +59,11 @@ fn interfaces_are_composed_or_their_clash_is_shown() {
     assert_eq!(clash["trace"], serde_json::json!(["!ask", "!ask"]));
     folder.run("info p.lts:SERVR").says(2, "SERVER");
 }
+
+#[test]
+fn minimising_stops_at_the_limit() {
+    let edges: String = (0..2000).map(|n| format!("({n},tau,{})\n({n},a{n},{n})\n", n + 1)).collect();
+    let folder = Folder::new();
+    folder.write("chain.aut", &format!("des (0,4000,2001)\n{edges}"));
+    folder.run("convert chain.aut --minimize -o least.aut --search-limit 10000").says(3, "--search-limit");
+}

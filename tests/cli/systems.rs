@@ -61,3 +61,34 @@ fn an_interrupt_leaves_no_grandchild_and_writes_the_report() {
     eventually("! grep -qs ') [RSD]' /proc/$(cat pid)/stat");
     assert!(folder.read("r.xml").contains("interrupted"));
 }
+
+#[test]
+fn a_system_that_speaks_first_can_be_reset_by_a_line() {
+    let folder = Folder::new();
+    folder.write("greet.aut", "des (0,3,3)\n(0,!hello,1)\n(1,?ping,2)\n(2,!pong,1)");
+    let system =
+        "--exec 'quiesco simulate greet.aut --reset-line reset --quiet-line .' --reset-line reset --quiet-line .";
+    folder.run(&format!("test greet.aut {system} --startup-wait 1s --steps 200")).says(0, "pass");
+}
+
+#[test]
+fn a_specification_with_nothing_to_test_is_refused() {
+    let folder = Folder::new();
+    folder.write("stuck.dot", r#"digraph { __start0 -> s; t -> t [label="a/x"] }"#);
+    folder.run("test stuck.dot --model stuck.dot").says(2, "nothing to test");
+    folder.write("dfa.dot", "digraph { __start0 -> s; s [shape=doublecircle]; s -> s [label=a] }");
+    folder.run("test dfa.dot --model dfa.dot").says(2, "a DFA has no outputs");
+    folder.run("gen dfa.dot -m cover").says(2, "a DFA has no outputs");
+    folder.run("sequence four-states.dot -o s.jsonl").says(0, "complete");
+    let suite = folder.read("s.jsonl");
+    let empty = suite.replace(suite.lines().nth(1).unwrap(), r#"{"inputs":[],"outputs":[]}"#);
+    folder.write("s.jsonl", &empty).run("run s.jsonl --model four-states.dot").says(2, "no test");
+}
+
+#[test]
+fn an_angelic_model_ignores_inputs_that_it_never_heard_of() {
+    let folder = Folder::new();
+    folder.write("s.aut", "des (0,2,1)\n(0,?a,0)\n(0,?b,0)").write("i.aut", "des (0,1,1)\n(0,?a,0)");
+    folder.run("test s.aut --model i.aut").says(1, "refuses ?b");
+    folder.run("test s.aut --model i.aut --angelic").says(0, "pass");
+}

@@ -45,7 +45,7 @@ fn what_does_not_apply_is_refused() {
         ("convert click.txt -o x.json", "cannot hold an event-recording automaton"),
         ("convert spec.dot --to era -o x.txt", "for timed automata only"),
         ("gen click.txt", "looks like a timed automaton"),
-        ("learn --model lease.json -o x.dot", "learn --timed"),
+        ("learn --model lease.json -o x.dot", "end the name in .json"),
         ("learn --timed era --model lease.json -o x.txt", "use --timed one-clock"),
         ("learn --timed era --model click.txt --method lstar -o x.txt", "--method does not apply"),
         ("learn --timed era --model click.txt --alphabet press,tap -o x.txt", "does not take the input \"tap\""),

@@ -87,7 +87,7 @@ impl<'a> Buchi<'a> {
     pub fn letter(&mut self, label: &Label, budget: &mut Budget) -> Result<usize, LimitReached> {
         let terms = &self.formula.terms;
         let atoms: Vec<usize> =
-            (0..terms.atoms.len()).filter(|&atom| terms.atoms[atom].labels.contains(label)).collect();
+            (0..terms.atoms.len()).filter(|&atom| self.formula.holds(&terms.atoms[atom], label)).collect();
         if let Some(letter) = self.letters.iter().position(|letter| letter.0 == atoms) {
             return Ok(letter);
         }

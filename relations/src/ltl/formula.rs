@@ -63,6 +63,8 @@ pub struct Formula {
     pub(super) text: String,
     pub(super) terms: Terms,
     pub(super) root: usize,
+    /// What joins the outputs of one step, and what stands for none, if a position is such a step.
+    pub(super) framing: Option<[String; 2]>,
 }
 
 impl Formula {
@@ -89,14 +91,30 @@ impl Formula {
         parser::parse(source, 0)?.ok_or_else(|| source.error(0, "there is no formula"))
     }
 
+    /// The formula for steps whose output is all that came before quiescence. An atom then holds of a step that has
+    /// its output among others, and `delta` of one that has none.
+    #[doc(hidden)]
+    pub fn framed(&self, join: &str, silence: &str) -> Self {
+        Self { framing: Some([join, silence].map(str::to_owned)), ..self.clone() }
+    }
+
+    pub(super) fn holds(&self, atom: &Atom, label: &Label) -> bool {
+        let is_within = |[join, silence]: &[String; 2], own: &Label| match own.role() {
+            Role::Quiescence => label.name() == silence,
+            role => role == Role::Output && !join.is_empty() && label.name().split(join).any(|part| part == own.name()),
+        };
+        let framing = self.framing.as_ref().filter(|_| label.role() == Role::Output);
+        atom.labels.iter().any(|own| own == label || framing.is_some_and(|framing| is_within(framing, own)))
+    }
+
     /// A warning for each atom that is none of `labels`, and so never holds.
     pub fn unknown_atoms(&self, labels: &[Label]) -> Vec<Diagnostic> {
-        let is_known = |label: &Label| label.role() == Role::Quiescence || labels.contains(label);
+        let is_known = |atom: &Atom| labels.iter().chain([&Label::delta()]).any(|label| self.holds(atom, label));
         let warning = |atom: &Atom| {
             let alike = labels.iter().filter(|label| label.role() == atom.labels[0].role()).map(Label::name);
             atom.warning.clone().suggesting(atom.labels[0].name(), alike)
         };
-        self.terms.atoms.iter().filter(|atom| !atom.labels.iter().any(is_known)).map(warning).collect()
+        self.terms.atoms.iter().filter(|atom| !is_known(atom)).map(warning).collect()
     }
 }
 

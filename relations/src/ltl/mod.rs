@@ -57,7 +57,7 @@ impl Verifier {
         self.automaton.labels()
     }
 
-    /// The reachable states without a step. A run that ends in one violates only what no continuation could mend.
+    /// The reachable states without a step. What a formula leaves to later positions counts as met there.
     pub fn dead_ends(&self) -> Vec<String> {
         let states =
             StateId::range(self.automaton.state_count()).filter(|&state| self.automaton.rows().row(state).is_empty());

@@ -36,7 +36,7 @@ pub(super) fn parse(source: Source<'_>, lines_before: usize) -> Result<Option<Fo
         }));
     }
     let text = start[..start.len() - parser.rest.len()].trim_end().to_owned();
-    let formula = Formula { text, root, terms: std::mem::take(&mut parser.terms) };
+    let formula = Formula { text, root, framing: None, terms: std::mem::take(&mut parser.terms) };
     if buchi::obligations(&formula).len() > buchi::MAX_OBLIGATIONS {
         parser.rest = start;
         let message =

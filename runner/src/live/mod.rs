@@ -223,6 +223,10 @@ impl Live {
         }
         let is_new = self.peer.is_none();
         self.start()?;
+        if is_new && matches!(reset, Reset::Line(_)) && self.options.reset_reply.is_none() {
+            // A system that speaks first does so again after the reset. If it has failed, the reset shows that.
+            let _ = self.drain();
+        }
         match &reset {
             Reset::Line(line) => self.reset_by(line).or_else(|error| {
                 if is_new || error == SystemError::Interrupted {

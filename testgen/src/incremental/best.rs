@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::beam::Beam;
 use super::{Built, Material, Recipe};
 
-/// The steps that one unit of effort buys: about a third of a second.
+/// The steps that one unit of effort buys: about a second.
 const WORK: usize = 120_000_000;
 /// The most pairs of recipes that one unit of effort tries.
 const ROUNDS: usize = 40;
@@ -37,7 +37,7 @@ pub(crate) fn best(material: Material<'_>, effort: usize, seed: u64, budget: &Bu
     let depth = (allowance / (20 * sweep.max(1))).max(1);
     let pool = beam.pools((depth / 3).clamp(2, 24), depth.isqrt().clamp(1, 4), budget)?;
     let material = Material { pool: Some(&pool), beam: Some(&beam), ..material };
-    let base = affordable(&material, Recipe { width: 2, landing: 0.5, ..Recipe::S }, allowance / 4);
+    let base = affordable(&material, Recipe { width: 2, landing: 0.5, ..Recipe::S }, allowance / 2);
     let mut batch = vec![base, Recipe { follows_evidence: true, sharing: 1.0, harmonised_basis: false, ..base }];
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     let (mut work, mut best) = (0, None::<(Recipe, Built)>);

@@ -70,7 +70,7 @@ pub struct Derived {
 
 /// Derives tests that fail no system that conforms to `specification`.
 pub fn derive(specification: &Model, options: &DeriveOptions) -> Result<Derived, GenError> {
-    let automaton = suspended(specification)?;
+    let automaton = testable(specification)?;
     let mut budget = Budget::new(options.limits);
     let mut spec = determiniser(&automaton, options.relation, budget.clone())?;
     let (mut favours, mut unreachable) = (None, Vec::new());
@@ -127,4 +127,13 @@ pub fn trace_test(specification: &Model, relation: Relation, trace: &[Label]) ->
     };
     suite.method = "trace".to_owned();
     Ok(suite)
+}
+
+/// The suspension automaton of a specification that systems can be tested against.
+pub fn testable(specification: &Model) -> Result<Automaton, GenError> {
+    if let Model::Dfa(_) = specification {
+        let message = "a DFA has no outputs to test; learn the system's DFA, and compare the two with quiesco check";
+        return Err(GenError::Unsuitable(message.to_owned()));
+    }
+    Ok(suspended(specification)?)
 }

@@ -60,12 +60,12 @@ pub struct SequenceOptions {
 
 impl Default for SequenceOptions {
     fn default() -> Self {
-        let GenOptions { effort, seed, limits, .. } = GenOptions::default();
+        let GenOptions { seed, limits, .. } = GenOptions::default();
         Self {
             method: SequenceMethod::Best,
             preset: None,
             any_start: false,
-            effort,
+            effort: 3,
             seed,
             max_symbols: 10_000_000,
             limits,
@@ -88,9 +88,7 @@ pub fn sequence(machine: &Mealy, options: &SequenceOptions) -> Result<Suite, Gen
     if let Some(state) = summary.no_return {
         return Err(GenError::NotStronglyConnected { initial: summary.initial, state });
     } else if summary.transitions == 0 {
-        return Err(GenError::Unsuitable(
-            "the initial state has no transition, so there is nothing to test".to_owned(),
-        ));
+        return Err(GenError::NothingToTest);
     }
     let is_classic = matches!(method, SequenceMethod::Gonenc | SequenceMethod::Postman);
     let identifiers = identifiers(&analysis, options.preset.as_deref(), is_classic)?;
@@ -125,12 +123,12 @@ pub fn sequence(machine: &Mealy, options: &SequenceOptions) -> Result<Suite, Gen
         SequenceMethod::Postman => fragments::postman(machine, &identifiers, &mut budget.clone())?,
         SequenceMethod::Shortest => {
             shortest::shortest(machine, usize::MAX, crate::audit::steps(budget), &mut budget.clone())?
-                .unwrap_or_default()
+                .expect("no length was ruled out")
         }
-        SequenceMethod::Best => best(&analysis, plan, options)?,
+        SequenceMethod::Best => best(&analysis, plan, guarantee, options)?,
         _ => {
             if method == SequenceMethod::Uio {
-                plan.uios = uios(machine);
+                plan.uios = uios(machine, budget);
             }
             runs(&[plan], WORK / 10, 16, options.seed, budget)?.swap_remove(0)
         }
@@ -142,20 +140,14 @@ pub fn sequence(machine: &Mealy, options: &SequenceOptions) -> Result<Suite, Gen
     Ok(suite)
 }
 
-/// A small bound, for a search whose result is only an improvement.
-fn brief() -> Budget {
-    let mut limits = Limits::default();
-    limits.search = 20_000;
-    Budget::new(limits)
-}
-
-fn uios(machine: &Mealy) -> Vec<Option<Word>> {
-    machine
-        .states()
-        .collect::<Vec<_>>()
-        .into_par_iter()
-        .map(|state| unique::uio(machine, state, &mut brief()).ok().flatten())
-        .collect()
+/// The UIO sequences that a brief search finds. They are only an improvement.
+fn uios(machine: &Mealy, budget: &Budget) -> Vec<Option<Word>> {
+    let uio = |state| {
+        let mut limits = Limits::default();
+        (limits.search, limits.time) = (20_000, budget.time_left());
+        unique::uio(machine, StateId::new(state), &mut Budget::new(limits)).ok().flatten()
+    };
+    (0..machine.state_count()).into_par_iter().map(uio).collect()
 }
 
 /// Each state's words: its part of a preset sequence if one is given, or else harmonised identifiers.
@@ -195,6 +187,7 @@ fn runs(
     budget: &Budget,
 ) -> Result<Vec<Sequence>, LimitReached> {
     let run = |run: usize| {
+        budget.check_time()?;
         plans[run % plans.len()].build(Style::random(seed, (run / plans.len()) as u64), &mut budget.clone())
     };
     let (first, work) = run(0)?;
@@ -207,7 +200,12 @@ fn runs(
 }
 
 /// The shortest of many greedy runs, cut back as far as its proof allows.
-fn best(analysis: &Analysis, plan: Plan<'_>, options: &SequenceOptions) -> Result<Sequence, LimitReached> {
+fn best(
+    analysis: &Analysis,
+    plan: Plan<'_>,
+    guarantee: Guarantee,
+    options: &SequenceOptions,
+) -> Result<Sequence, LimitReached> {
     let (machine, budget) = (&analysis.machine, &analysis.budget);
     let beam = (machine.state_count() <= BEAM_STATES).then(|| Beam::new(machine, &analysis.separators));
     let mut families = if options.preset.is_none() { analysis.biased_identifiers()? } else { Vec::new() };
@@ -220,8 +218,10 @@ fn best(analysis: &Analysis, plan: Plan<'_>, options: &SequenceOptions) -> Resul
     let allowance = WORK.saturating_mul(options.effort);
     let mut found = runs(&plans, allowance, 400 * options.effort, options.seed, budget)?;
     found.truncate(4);
-    found.par_iter_mut().for_each(|sequence| shorten::shorten(machine, sequence, allowance / 4, &mut budget.clone()));
-    let best = found.into_iter().min_by_key(|sequence| sequence.word.len()).unwrap_or_default();
+    found
+        .par_iter_mut()
+        .for_each(|sequence| _ = shorten::shorten(machine, sequence, guarantee, allowance / 4, &mut budget.clone()));
+    let best = found.into_iter().min_by_key(|sequence| sequence.word.len()).expect("there was a run");
     let is_tiny = (machine.inputs().len() as f64).powf(best.word.len() as f64) < 1e9 && !options.any_start;
     let shorter =
         is_tiny.then(|| shortest::shortest(machine, best.word.len() - 1, allowance / 10, &mut budget.clone()));

@@ -195,7 +195,7 @@ fn read_json(
             }
             Line { end: true, tests, .. } => {
                 let found = words.len() + graphs.len() + runs.len();
-                if found == 0 {
+                if graphs.is_empty() && runs.is_empty() && words.iter().all(Vec::is_empty) {
                     return Err(error(&line, "the suite has no test".to_owned()));
                 } else if tests != Some(found) {
                     return Err(error(&line, format!("the end marker does not count the file's {found} tests")));

@@ -111,3 +111,23 @@ fn best_sequences_of_real_machines_are_proved() {
         assert!(matches!(verdict(&spec, &suite, 0), Completeness::Complete(_)), "{name}");
     }
 }
+
+#[test]
+fn wherever_a_limit_strikes_the_result_is_complete_or_there_is_none() {
+    let spec = machine(FOUR_STATES);
+    for step in 0..24 {
+        let mut options = SequenceOptions::default();
+        match step % 2 {
+            0 => options.limits.time = Some(std::time::Duration::from_micros(50 << (step / 2))),
+            _ => options.limits.search = 1 << (step / 2),
+        }
+        let mut generating = quiesco_testgen::GenOptions::default();
+        generating.limits = options.limits;
+        for result in [sequence(&spec, &options), quiesco_testgen::generate(&spec, &generating)] {
+            match result {
+                Ok(suite) => assert!(!naive::has_rival(&spec, &words(&spec, &suite), 4), "{:?}", options.limits),
+                Err(error) => assert!(matches!(error, GenError::Limit(_)), "{error}"),
+            }
+        }
+    }
+}
