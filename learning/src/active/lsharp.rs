@@ -4,10 +4,14 @@ use std::collections::{BTreeSet, VecDeque};
 
 use hashbrown::HashMap;
 use quiesco_automata::{InputId, Mealy, OutputId, StateId};
+use quiesco_testgen::Word;
 
 use super::ads::{Planner, Suspect};
 use super::{Halt, Learner, Oracle};
 use crate::tree::{Node, ROOT, Tree};
+
+/// How many nodes below a cell are searched for a shared witness. Random tests leave thousands there.
+const NEARBY: usize = 64;
 
 /// Where a transition of the basis leads.
 #[derive(Clone)]
@@ -156,13 +160,70 @@ impl LSharp {
         Ok(())
     }
 
+    /// The output of a transition, and its oldest candidate. Every cell has one.
+    fn guess(&self, tree: &Tree, state: StateId, input: InputId) -> (OutputId, StateId) {
+        match &self.targets[self.cell(state, input)] {
+            Target::Basis(next) => (tree.output(self.basis[*next].0), *next),
+            Target::Frontier(node, candidates) => (tree.output(*node), candidates[0]),
+            Target::Unasked => unreachable!("every cell was asked"),
+        }
+    }
+
+    /// The node of `cell`, if it has several candidates, and those.
+    fn undecided(&self, cell: usize) -> Option<(Node, &[StateId])> {
+        match &self.targets[cell] {
+            Target::Frontier(node, candidates) if candidates.len() > 1 => Some((*node, candidates)),
+            _ => None,
+        }
+    }
+
+    /// Whether the tree has other outputs on `word` from `node` than are guessed from `state`.
+    fn belies(&self, tree: &Tree, mut node: Node, mut state: StateId, word: &[InputId]) -> bool {
+        for &input in word {
+            let Some(child) = tree.child(node, input) else { break };
+            let (output, next) = self.guess(tree, state, input);
+            if output != tree.output(child) {
+                return true;
+            }
+            (node, state) = (child, next);
+        }
+        false
+    }
+
+    /// A candidate of `cell` and a new word from it, whose likely answer rules it out for several cells at once.
+    ///
+    /// That is one run where `identify` needs one for each cell. A wrong guess only wastes the run.
+    fn shared_witness(&self, tree: &Tree, cell: usize) -> Option<(StateId, Word)> {
+        let (own, candidates) = self.undecided(cell)?;
+        let (depth, mut most, mut best) = (self.basis[cell / self.inputs].1 + 1, 1, None);
+        for &state in candidates {
+            let (mut queue, mut visited) = (VecDeque::from([(own, state)]), 0);
+            while let Some((node, at)) = queue.pop_front().filter(|_| visited < NEARBY) {
+                for child in tree.children(node) {
+                    visited += 1;
+                    let (output, next) = self.guess(tree, at, tree.input(child));
+                    if output == tree.output(child) {
+                        queue.push_back((child, next));
+                        continue;
+                    }
+                    let word = tree.word(child).split_off(depth);
+                    if tree.follow(self.basis[state].0, &word).is_none() {
+                        let others = self.followers[state].iter().filter_map(|&other| self.undecided(other));
+                        let count = others.filter(|other| self.belies(tree, other.0, state, &word)).count();
+                        if count > most {
+                            (most, best) = (count, Some((state, word)));
+                        }
+                    }
+                }
+            }
+        }
+        best
+    }
+
     /// One run that rules out at least one candidate of `cell`, if it has several.
     fn identify(&mut self, oracle: &mut Oracle<'_>, cell: usize) -> Result<(), Halt> {
-        let Target::Frontier(node, candidates) = &self.targets[cell] else { return Ok(()) };
-        if candidates.len() < 2 {
-            return Ok(());
-        }
-        let (node, source) = (*node, StateId::new(cell / self.inputs));
+        let Some((node, candidates)) = self.undecided(cell) else { return Ok(()) };
+        let source = StateId::new(cell / self.inputs);
         let (input, output) = (oracle.tree.input(node), oracle.tree.output(node));
         let habit = |target| self.habits.get(&(input, output, target)).copied().unwrap_or(0.0);
         let suspect = |&state: &StateId| Suspect {
@@ -191,17 +252,18 @@ impl Learner for LSharp {
             } else if self.asked < self.targets.len() {
                 self.asked += 1;
                 self.ask(oracle, self.asked - 1)?;
-            } else if let Some(cell) = self.open.pop_first() {
-                self.identify(oracle, cell)?;
+            } else if let Some(&cell) = self.open.first() {
+                if let Some((state, word)) = self.shared_witness(&oracle.tree, cell) {
+                    oracle.query(self.basis[state].0, &word)?;
+                } else {
+                    self.open.remove(&cell);
+                    self.identify(oracle, cell)?;
+                }
             } else {
                 break;
             }
         }
-        Ok(oracle.machine(self.basis.len(), |tree, state, input| match &self.targets[self.cell(state, input)] {
-            Target::Basis(next) => (tree.output(self.basis[*next].0), *next),
-            Target::Frontier(node, candidates) => (tree.output(*node), candidates[0]),
-            Target::Unasked => unreachable!("every cell was asked"),
-        }))
+        Ok(oracle.machine(self.basis.len(), |tree, state, input| self.guess(tree, state, input)))
     }
 
     /// Binary search, until a node of the frontier is apart from its candidate.
