@@ -113,9 +113,15 @@ impl Piece {
         let mut polynomials = Vec::new();
         for term in 0..terms.len() {
             let values: Vec<f64> = near.iter().map(|near| near.1.terms[term]).collect();
-            let fits = [None, Some(values[0].signum())]
+            // A value that is lost in rounding has no sign or size of its own, and would spoil the logarithm.
+            let sign = values[0].signum();
+            let floor = |(&value, near): (&f64, &(f64, &Point))| {
+                if value.abs() <= near.1.noise { sign * near.1.noise } else { value }
+            };
+            let floored: Vec<f64> = values.iter().zip(&near).map(floor).collect();
+            let fits = [(&values, None), (&floored, Some(sign))]
                 .into_iter()
-                .filter_map(|sign| Polynomial::fit(&rows, &weights, &values, sign));
+                .filter_map(|(values, sign)| Polynomial::fit(&rows, &weights, values, sign));
             let Some((polynomial, misfit)) = fits.min_by(|a, b| a.1.total_cmp(&b.1)) else { return piece };
             let spread = values.iter().map(|value| (value - values[0]).abs()).fold(0.0, f64::max);
             piece.misfit = piece.misfit.max(misfit);
