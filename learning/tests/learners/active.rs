@@ -212,3 +212,19 @@ fn the_public_protocols_are_learned_by_tests_alone() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs the public models"]
+fn with_a_teacher_the_public_protocols_cost_less_than_with_aalpy() {
+    let (mut ours, mut theirs) = (0, 0);
+    let rows = shared_table("baselines/learning.tsv");
+    for row in rows.iter().filter(|row| row[1] == "perfect" && row[2] == "Lsharp_ADS_ADS") {
+        let target = Model::load(shared("data/mealy").join(&row[0])).unwrap();
+        let mut options = options(&[]);
+        (options.alphabet, options.teacher) = (target.to_mealy().unwrap().input_names().to_vec(), Some(target.clone()));
+        let effort = learn(&mut Simulation::new(&target).unwrap(), &options).unwrap().effort;
+        ours += effort.resets + effort.symbols;
+        theirs += row[3].parse::<u64>().unwrap() + row[4].parse::<u64>().unwrap();
+    }
+    assert!(theirs > 0 && 100 * ours <= 95 * theirs, "{ours} against {theirs}");
+}

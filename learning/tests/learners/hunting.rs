@@ -107,6 +107,22 @@ fn a_small_fault_is_found_by_its_hint_and_within_the_precondition() {
 }
 
 #[test]
+fn a_hint_that_fades_into_rounding_is_followed() {
+    let contract = "post = 'abs(result - (a + b + c)) <= 0.01'\n[inputs]\na = [0, 1]\nb = [0, 1]\nc = [0, 1]";
+    let tests = |index: u32| {
+        let centre = [0.618, 0.414, 0.732].map(|step| 0.1 + 0.8 * (step * f64::from(index)).fract());
+        let program = |x: &[f64]| {
+            let square: f64 = x.iter().zip(centre).map(|(a, b)| (a - b).powi(2)).sum();
+            Ok((x[0] + x[1] + x[2] + 0.01 * (1.0 - square / 0.004).exp()).to_string())
+        };
+        tested(contract, 300, program).tests
+    };
+    // The fault covers a thousandth of the domain, so random testing takes about 1,000 tests for each.
+    let total: u64 = (1..=10).map(tests).sum();
+    assert!(total < 500, "{total}");
+}
+
+#[test]
 fn whatever_is_no_finite_number_is_a_failure() {
     let answers = ["NaN", "-inf", "1e999", "oops", "1 2", ""].map(|answer| Ok(answer.to_owned()));
     for answer in
