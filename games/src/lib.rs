@@ -3,9 +3,11 @@
 //! This crate is an internal part of `quiesco`. Depend on that crate, whose interface is stable.
 
 pub mod attractor;
+mod bisect;
 mod budget;
 pub mod lasso;
 pub mod search;
 pub mod tokens;
 
+pub use bisect::bisect;
 pub use budget::{Budget, LimitReached, Limits};

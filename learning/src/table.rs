@@ -4,6 +4,7 @@
 
 use hashbrown::HashMap;
 use quiesco_automata::{InputId, StateId};
+use quiesco_games::bisect;
 use quiesco_testgen::Word;
 
 /// A table whose short rows all differ, so that it is always consistent.
@@ -97,14 +98,13 @@ impl Table {
         word: &[InputId],
         mut value: impl FnMut(&[InputId]) -> Result<u32, E>,
     ) -> Result<(), E> {
-        // With a prefix of length `low` replaced by its state's word the value is right, and with `high` it is wrong.
-        let (mut low, mut high, right) = (0, word.len() - self.suffixes[0].len(), value(word)?);
-        while high - low > 1 {
-            let (prefix, suffix) = word.split_at(low.midpoint(high));
-            let is_right = value(&[self.access(self.after(prefix)), suffix].concat())? == right;
-            *if is_right { &mut low } else { &mut high } = prefix.len();
-        }
-        self.suffixes.push(word[high..].to_vec());
+        // With the empty prefix replaced by its state's word the value is right, and with the longest it is wrong.
+        let (longest, right) = (word.len() - self.suffixes[0].len(), value(word)?);
+        let (_, cut) = bisect(0, longest as u64, |cut| {
+            let (prefix, suffix) = word.split_at(cut as usize);
+            value(&[self.access(self.after(prefix)), suffix].concat()).map(|value| value == right)
+        })?;
+        self.suffixes.push(word[cut as usize..].to_vec());
         Ok(())
     }
 }

@@ -8,6 +8,7 @@
 //! words of one abstract word apart.
 
 use hashbrown::HashMap;
+use quiesco_games::bisect;
 use quiesco_learning::LearnError;
 
 use super::fold::{self, Simple};
@@ -218,11 +219,7 @@ impl Quotient {
             };
             first.iter().zip(second).map(mix).collect()
         };
-        let (mut low, mut high) = (0, PARTS);
-        while high - low > 1 {
-            let middle = low.midpoint(high);
-            *if oracle.accepts(&between(middle))? == answer { &mut low } else { &mut high } = middle;
-        }
+        let (low, high) = bisect(0, PARTS, |part| oracle.accepts(&between(part)).map(|own| own == answer))?;
         let [one, other] = [low, high].map(|part| readings(&between(part), self.tops.len()).concat());
         let crossings = one.iter().zip(&other).zip((0..self.tops.len()).cycle()).filter(|(pair, _)| pair.0 != pair.1);
         let needs = crossings.map(|((&one, &other), clock)| (one.min(other).saturating_add(1) | 1, clock));
@@ -268,17 +265,16 @@ impl Learner for Quotient {
         if oracle.accepts(&representative)? != right {
             return self.widen(timed, &representative, right, oracle);
         }
-        // With a prefix of length `low` replaced by its state's word the answer is right, and with `high` it is wrong.
-        let (mut low, mut high) = (0, word.len());
-        while high - low > 1 {
-            let (prefix, suffix) = word.split_at(low.midpoint(high));
-            let is_right = self.accepts(&self.after(prefix).access, suffix, oracle)? == right;
-            *if is_right { &mut low } else { &mut high } = prefix.len();
-        }
-        let table = self.after(&word[..high]).table;
-        self.tables[table].suffixes.push(word[high..].to_vec());
+        // With the empty prefix replaced by its state's word the answer is right, and with the whole word it is wrong.
+        let (_, cut) = bisect(0, word.len() as u64, |cut| {
+            let (prefix, suffix) = word.split_at(cut as usize);
+            self.accepts(&self.after(prefix).access, suffix, oracle).map(|answer| answer == right)
+        })?;
+        let (prefix, suffix) = word.split_at(cut as usize);
+        let table = self.after(prefix).table;
+        self.tables[table].suffixes.push(suffix.to_vec());
         for state in self.tables[table].states.clone() {
-            let answer = self.accepts(&self.states[state].access, &word[high..], oracle)?;
+            let answer = self.accepts(&self.states[state].access, suffix, oracle)?;
             self.states[state].row.push(answer);
         }
         Ok(())

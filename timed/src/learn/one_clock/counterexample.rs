@@ -1,5 +1,6 @@
 //! What a counterexample teaches: Rivest and Schapire's search for the wrong step, then the search for its cause.
 
+use quiesco_games::bisect;
 use quiesco_learning::LearnError;
 
 use super::{OneClock, Place, Target, Test, applied};
@@ -25,13 +26,13 @@ impl OneClock {
             run.push((target.location, target.entry(clock + step.delay)));
         }
         // With a prefix of length `low` replaced by its location's word the answer is right, and with `high` it is wrong.
-        let (mut low, mut high, right) = (0, word.len(), oracle.accepts(word)?);
-        while high - low > 1 {
-            let middle = low.midpoint(high);
-            let (here, test) = (&self.locations[run[middle].0], as_test(&word[middle..], run[middle].1));
-            let is_right = oracle.accepts(&applied(&here.access, here.clock, &test, Time::ZERO))? == right;
-            *if is_right { &mut low } else { &mut high } = middle;
-        }
+        let right = oracle.accepts(word)?;
+        let (low, high) = bisect(0, word.len() as u64, |cut| {
+            let (location, clock) = run[cut as usize];
+            let (here, test) = (&self.locations[location], as_test(&word[cut as usize..], clock));
+            oracle.accepts(&applied(&here.access, here.clock, &test, Time::ZERO)).map(|answer| answer == right)
+        })?;
+        let (low, high) = (low as usize, high as usize);
         let ((location, clock), Step { delay, event }) = (run[low], word[low]);
         let place = Place { location, event, region: (clock + delay).region() };
         if self.blame(place, &as_test(&word[high..], run[high].1), right, oracle)? {
@@ -69,11 +70,9 @@ impl OneClock {
             return Ok(true);
         }
         // The guard is wrong. A binary search finds an explaining pair of neighbouring regions.
-        let (mut low, mut high) = (first, place.region);
-        while high - low > 1 {
-            let middle = low.midpoint(high);
-            *if oracle.accepts(&word(middle))? == right { &mut high } else { &mut low } = middle;
-        }
+        let is_wrong = |region: u64| oracle.accepts(&word(region as u32)).map(|answer| answer != right);
+        let (low, high) = bisect(first.into(), place.region.into(), is_wrong)?;
+        let (low, high) = (low as u32, high as u32);
         let suffix = word(if right { high } else { low }).split_off(self.locations[place.location].access.len());
         self.sample(Place { region: high, ..place });
         self.probe(place.location, &suffix, oracle)?;

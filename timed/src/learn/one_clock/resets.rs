@@ -2,6 +2,7 @@
 //!
 //! Counterexamples alone would find each reset, but only after much was learned with the wrong clock.
 
+use quiesco_games::bisect;
 use quiesco_learning::LearnError;
 
 use super::{OneClock, Place};
@@ -79,14 +80,11 @@ impl OneClock {
         let (own, fraction) = (suffix[0].delay.0 / HALF.0, Time(suffix[0].delay.0 % HALF.0));
         let delay = |halves: u64| Time::ratio(halves, 2) + fraction;
         let mut answer = |halves| self.shifted(location, Time::ZERO, delay(halves), suffix, oracle);
-        let (mut same, reference) = (own, answer(own)?);
+        let reference = answer(own)?;
         // Counterexamples tend to lie at the ends of guards, so the near ones come first.
-        for mut other in [own.saturating_sub(1), own + 1, 0, 4 * own + 64] {
-            if answer(other)? != reference {
-                while same.abs_diff(other) > 1 {
-                    let middle = same.midpoint(other);
-                    *if answer(middle)? == reference { &mut same } else { &mut other } = middle;
-                }
+        for far in [own.saturating_sub(1), own + 1, 0, 4 * own + 64] {
+            if answer(far)? != reference {
+                let (same, other) = bisect(own, far, |halves| answer(halves).map(|answer| answer == reference))?;
                 return Ok(Some(delay(same.min(other))));
             }
         }
