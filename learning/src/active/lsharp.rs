@@ -190,6 +190,21 @@ impl LSharp {
         false
     }
 
+    /// The nearest nodes below `node` at which the tree first departs from the guess from `state`.
+    fn departures(&self, tree: &Tree, node: Node, state: StateId) -> Vec<Node> {
+        let (mut queue, mut visited, mut found) = (VecDeque::from([(node, state)]), 0, Vec::new());
+        while let Some((node, state)) = queue.pop_front().filter(|_| visited < NEARBY) {
+            for child in tree.children(node) {
+                visited += 1;
+                match self.guess(tree, state, tree.input(child)) {
+                    (output, next) if output == tree.output(child) => queue.push_back((child, next)),
+                    _ => found.push(child),
+                }
+            }
+        }
+        found
+    }
+
     /// A candidate of `cell` and a new word from it, whose likely answer rules it out for several cells at once.
     ///
     /// That is one run where `identify` needs one for each cell. A wrong guess only wastes the run.
@@ -197,23 +212,12 @@ impl LSharp {
         let (own, candidates) = self.undecided(cell)?;
         let (depth, mut most, mut best) = (self.basis[cell / self.inputs].1 + 1, 1, None);
         for &state in candidates {
-            let (mut queue, mut visited) = (VecDeque::from([(own, state)]), 0);
-            while let Some((node, at)) = queue.pop_front().filter(|_| visited < NEARBY) {
-                for child in tree.children(node) {
-                    visited += 1;
-                    let (output, next) = self.guess(tree, at, tree.input(child));
-                    if output == tree.output(child) {
-                        queue.push_back((child, next));
-                        continue;
-                    }
-                    let word = tree.word(child).split_off(depth);
-                    if tree.follow(self.basis[state].0, &word).is_none() {
-                        let others = self.followers[state].iter().filter_map(|&other| self.undecided(other));
-                        let count = others.filter(|other| self.belies(tree, other.0, state, &word)).count();
-                        if count > most {
-                            (most, best) = (count, Some((state, word)));
-                        }
-                    }
+            let words = self.departures(tree, own, state).into_iter().map(|end| tree.word(end).split_off(depth));
+            for word in words.filter(|word| tree.follow(self.basis[state].0, word).is_none()) {
+                let others = self.followers[state].iter().filter_map(|&other| self.undecided(other));
+                let count = others.filter(|other| self.belies(tree, other.0, state, &word)).count();
+                if count > most {
+                    (most, best) = (count, Some((state, word)));
                 }
             }
         }
