@@ -131,13 +131,14 @@ impl Live {
     /// Passes over everything up to the line `wanted`.
     pub(super) fn skip_to(&mut self, wanted: &str) -> Result<(), SystemError> {
         let (patience, deadline) = (self.options.hang_after, after(self.options.hang_after).max(self.busy_until));
-        let mut last = String::new();
+        let mut last = None;
         loop {
             match self.peer().link.read(Some(deadline))? {
                 Read::Line(line) if line == wanted.trim() => return Ok(()),
-                Read::Line(line) if Instant::now() < deadline => last = format!(", but {}", excerpt(line.as_bytes())),
+                Read::Line(line) if Instant::now() < deadline => last = Some(line),
                 Read::Closed => return Err(self.peer().ending()),
                 _ => {
+                    let last = last.map(|line| format!(", but {}", excerpt(line.as_bytes()))).unwrap_or_default();
                     return Err(SystemError::Broken(format!(
                         "the system did not write the line {wanted} within {patience:?}{last}"
                     )));
