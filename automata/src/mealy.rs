@@ -1,5 +1,7 @@
 use std::borrow::Cow;
 
+use hashbrown::HashMap;
+
 use crate::{
     Edge, InputId, Interner, LabelId, ModelError, OutputId, Rows, StateId, StateNames, Transducer, TransducerBuilder,
 };
@@ -64,6 +66,12 @@ impl Mealy {
     #[inline]
     pub fn input_names(&self) -> &[String] {
         &self.inputs
+    }
+
+    /// The ids of the inputs, by name.
+    #[doc(hidden)]
+    pub fn inputs_by_name(&self) -> HashMap<&str, InputId> {
+        self.input_names().iter().map(String::as_str).zip(self.inputs()).collect()
     }
 
     /// The names of the outputs, by id.

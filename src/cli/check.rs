@@ -1,5 +1,6 @@
 //! `quiesco check`
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -142,14 +143,17 @@ fn relations(choice: &Choice) -> &[Relation] {
     }
 }
 
-fn notes(comparison: &Comparison, console: &mut Console) {
-    for (side, labels) in
-        [("implementation", comparison.implementation_only()), ("specification", comparison.specification_only())]
-    {
+/// Names what only the implementation has, and what only the specification has.
+pub fn note_unshared(unshared: [&[impl Display]; 2], console: &mut Console) {
+    for (side, labels) in ["implementation", "specification"].into_iter().zip(unshared) {
         if !labels.is_empty() {
             console.note(format!("only the {side} has {}", text::list(labels)));
         }
     }
+}
+
+fn notes(comparison: &Comparison, console: &mut Console) {
+    note_unshared([comparison.implementation_only(), comparison.specification_only()], console);
     if comparison.has_explicit_quiescence() {
         console.note("a model has delta edges of its own, so every relation observes quiescence");
     }

@@ -70,11 +70,17 @@ pub fn load(options: &ReadOptions, path: &Path, console: &mut Console) -> Result
     accept(read(options.clone(), path, console.limits), console)
 }
 
+/// Refuses standard input as the source of both models.
+pub fn check_pair(paths: [&Path; 2]) -> Result<(), Diagnostic> {
+    if paths == [Path::new("-"); 2] {
+        return Err(Diagnostic::error("only one model can come from standard input"));
+    }
+    Ok(())
+}
+
 /// Reads two models at the same time.
 pub fn load_both([first, second]: [(ReadOptions, &Path); 2], console: &mut Console) -> Result<[Model; 2], Stop> {
-    if first.1 == Path::new("-") && second.1 == Path::new("-") {
-        return Err(Diagnostic::error("only one model can come from standard input").into());
-    }
+    check_pair([first.1, second.1])?;
     let limits = console.limits;
     let (first, second) = rayon::join(|| read(first.0, first.1, limits), || read(second.0, second.1, limits));
     Ok([accept(first, console)?, accept(second, console)?])
@@ -153,15 +159,18 @@ pub struct ModelOutput {
 impl ModelOutput {
     /// Call this before long work, so that a bad name fails early.
     pub fn check(&self) -> Result<(), Stop> {
-        let folder = self.output.parent().filter(|folder| *folder != Path::new("") && !folder.is_dir());
-        let missing = folder.map(|folder| Diagnostic::error(format!("there is no folder {}", folder.display())));
         match self.format()? {
-            Format::Aut | Format::Dot | Format::Mermaid => missing.map_or(Ok(()), |error| Err(error.into())),
+            Format::Aut | Format::Dot | Format::Mermaid => Ok(self.check_folder()?),
             format => {
                 Err(Diagnostic::error(format!("{format} can be read but not written; choose aut, dot or mermaid"))
                     .into())
             }
         }
+    }
+
+    pub fn check_folder(&self) -> Result<(), Diagnostic> {
+        let missing = self.output.parent().filter(|folder| *folder != Path::new("") && !folder.is_dir());
+        missing.map_or(Ok(()), |folder| Err(Diagnostic::error(format!("there is no folder {}", folder.display()))))
     }
 
     pub fn format(&self) -> Result<Format, Stop> {

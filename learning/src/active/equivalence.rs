@@ -1,6 +1,5 @@
 //! Equivalence queries, answered by tests: random ones, which find deep faults, and then a complete suite.
 
-use hashbrown::HashMap;
 use quiesco_automata::{InputId, Mealy, StateId};
 use quiesco_testgen::{Analysis, GenError, GenOptions, Method, Suite, Test, Word, generate};
 use rand::seq::IndexedRandom;
@@ -37,8 +36,7 @@ impl Tester {
             }
         }
         let complete = complete_suite(machine, options)?;
-        let inputs: HashMap<&str, InputId> =
-            machine.input_names().iter().map(String::as_str).zip(machine.inputs()).collect();
+        let inputs = machine.inputs_by_name();
         for test in complete.iter().flat_map(|complete| complete.1.tests()) {
             let Test::Word(steps) = test else { unreachable!("a Mealy machine gets words") };
             if let Some(node) = oracle.test(machine, &steps.iter().map(|step| inputs[step.0]).collect::<Word>())? {

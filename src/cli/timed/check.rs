@@ -6,8 +6,9 @@ use quiesco::{Diagnostic, ReadOptions, Relation, Severity, TimedAutomaton, Timed
 use quiesco_automata::format::file;
 use serde_json::json;
 
+use crate::cli::check::note_unshared;
 use crate::cli::console::{Console, Outcome, Report, Status};
-use crate::cli::text;
+use crate::cli::{options, text};
 
 /// One of `files` is a timed automaton. `named` are the relations that were asked for by name.
 pub fn check(
@@ -15,9 +16,7 @@ pub fn check(
     mut named: impl Iterator<Item = Relation>,
     console: &mut Console,
 ) -> Outcome {
-    if files.iter().all(|file| file.1 == Path::new("-")) {
-        return Err(Diagnostic::error("only one model can come from standard input").into());
-    }
+    options::check_pair([files[0].1, files[1].1])?;
     let [first, second] = files.map(|(options, path)| {
         super::load(&options, path)?.ok_or_else(|| {
             let error =
@@ -50,15 +49,11 @@ pub fn check(
         }
         Err(error) => return Err(error.into()),
     };
-    note_events("implementation", &first, &second, console);
-    note_events("specification", &second, &first, console);
+    note_unshared([&unshared(&first, &second), &unshared(&second, &first)], console);
     Ok(Report { status, text, json: json!({ "results": [result] }) })
 }
 
-fn note_events(side: &str, own: &TimedAutomaton, other: &TimedAutomaton, console: &mut Console) {
+fn unshared<'a>(own: &'a TimedAutomaton, other: &TimedAutomaton) -> Vec<&'a String> {
     let shared: std::collections::HashSet<_> = other.events().iter().collect();
-    let only: Vec<_> = own.events().iter().filter(|event| !shared.contains(event)).collect();
-    if !only.is_empty() {
-        console.note(format!("only the {side} has {}", text::list(&only)));
-    }
+    own.events().iter().filter(|event| !shared.contains(event)).collect()
 }

@@ -38,8 +38,7 @@ pub(super) fn check_output(output: &ModelOutput, kind: TimedKind) -> Result<(), 
         let error = Diagnostic::error(format!("the {format} format cannot hold {}", kind.described()));
         return Err(error.with_help(format!("end the name in .{extension}; for a picture, use quiesco draw")));
     }
-    let missing = path.parent().filter(|folder| *folder != Path::new("") && !folder.is_dir());
-    missing.map_or(Ok(()), |folder| Err(Diagnostic::error(format!("there is no folder {}", folder.display()))))
+    output.check_folder()
 }
 
 pub fn convert(automaton: &TimedAutomaton, output: &ModelOutput, console: &mut Console) -> Outcome {

@@ -172,7 +172,7 @@ pub fn audit(specification: &Mealy, suite: &Suite, options: &AuditOptions) -> Re
 
 /// The suite's inputs, if the specification passes it.
 fn words(machine: &Mealy, suite: &Suite) -> Result<Vec<Word>, GenError> {
-    let inputs = read::numbers(machine);
+    let inputs = machine.inputs_by_name();
     let word = |(index, test): (usize, Test<'_>)| {
         let Test::Word(steps) = test else {
             return Err(GenError::Unsuitable("only a suite for a Mealy machine can be audited".to_owned()));

@@ -56,7 +56,7 @@ impl Suite {
                 None => "a suite in plain text needs its Mealy machine; name it with --spec",
             }));
         };
-        let inputs = numbers(&machine);
+        let inputs = machine.inputs_by_name();
         let mut words = Vec::new();
         for line in std::iter::once(Ok(first)).chain(lines) {
             let (before, text) = line?;
@@ -72,7 +72,7 @@ impl Suite {
 
     /// Refuses a word that `machine` contradicts. One that leaves a partial machine is followed that far.
     fn check_against(&self, machine: &Mealy) -> Result<(), Diagnostic> {
-        let inputs = numbers(machine);
+        let inputs = machine.inputs_by_name();
         for (index, test) in self.tests().enumerate() {
             let (Test::Word(steps), mut state) = (test, machine.initial()) else { break };
             for (position, step) in steps.into_iter().enumerate() {
@@ -91,11 +91,6 @@ impl Suite {
 pub(crate) fn foreign(index: usize, position: usize, (input, output): (&str, &str)) -> String {
     let place = format!("step {} of test {}", position + 1, index + 1);
     format!("the suite is for another specification: {place} is {input} / {output}, which this one does not do")
-}
-
-/// The inputs of `machine` by name.
-pub(crate) fn numbers(machine: &Mealy) -> HashMap<&str, InputId> {
-    machine.input_names().iter().map(String::as_str).zip(machine.inputs()).collect()
 }
 
 /// The inputs of a line of text, up to any `#` that starts no input.

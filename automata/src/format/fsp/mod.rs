@@ -60,9 +60,8 @@ pub(super) fn read(
         };
         Ok(if directions::is_reserved(name) { name.to_owned() } else { format!("{mark}{name}") })
     };
-    let texts: Vec<String> =
-        automaton.alphabet().labels().iter().skip(2).map(|label| text(label.name())).collect::<Result<_, _>>()?;
     let names = automaton.alphabet().labels().iter().skip(2).map(|label| label.name());
+    let texts: Vec<String> = names.clone().map(text).collect::<Result<_, _>>()?;
     let is_in = |name: &str, set: &HashSet<String>| prefixes(name).any(|prefix| set.contains(prefix));
     let left_out = names.clone().filter(|name| !inputs.iter().chain(&outputs).any(|set| is_in(name, set)));
     for (list, set) in [("Inputs", &inputs), ("Outputs", &outputs)] {
